@@ -12,13 +12,14 @@ import torch
 
 from sedkit.data import Recording
 from sedkit.errors import InputError
-from sedkit.infer.threads import map_rows
 from sedkit.infer.windows import Layout, Window, file_windows
 from sedkit.model import SILENCE
 from sedkit.nn import Hardware, Network
+from sedkit.nn.kernels.openmp import parallel_map
 from sedkit.scores import Scores
 
 _BATCH_ROWS = 32
+"""A multiple of torch's widest vector loop, whose leftovers are rounded in another way."""
 _BATCH_SECONDS = 320
 
 Item = TypeVar("Item")
@@ -93,9 +94,9 @@ class Scorer:
         """
         device, architecture = self.hardware.device, self.network.architecture
         rows = [torch.from_numpy(waveform)[None] for waveform in waveforms]
-        with _evaluating(self.network), torch.no_grad():
+        with self.network.scoring(), torch.no_grad():
             if device.type == "cpu":
-                trunks = map_rows(self._trunk, rows)
+                trunks = parallel_map(self._trunk, rows)
             else:
                 trunks = [self._trunk(self._filled(rows).to(device))]
             with self.hardware.autocast():
@@ -112,18 +113,6 @@ class Scorer:
     def _filled(self, pieces: list[torch.Tensor]) -> torch.Tensor:
         """Join rows into a whole batch, repeating the first as needed."""
         return torch.cat(pieces + [pieces[0][:1]] * (self._rows - sum(map(len, pieces))))
-
-
-@contextlib.contextmanager
-def _evaluating(network: Network) -> Iterator[None]:
-    modes = {module: module.training for module in network.modules()}
-    network.eval()
-    try:
-        yield
-    finally:
-        for module, training in modes.items():
-            if training != module.training:
-                module.train(training)
 
 
 def _caught(windows: Iterable[Window]) -> Iterator[Window | InputError]:

@@ -37,6 +37,8 @@ class Block(nn.Module, ABC):
         self.pool = bands // self.stride[0], frames // self.stride[1]
         self.conv = nn.Conv2d(inputs, channels, 3, self.stride, padding=1)
         self.norm = BatchNorm(channels)
+        self.derived: dict[str, Tensor] | None = None
+        """What was computed from the weights alone, during `Network.scoring`."""
 
     def forward(self, maps: Tensor) -> Tensor:
         if not rows.usable(maps, self.conv.out_channels):
@@ -44,8 +46,7 @@ class Block(nn.Module, ABC):
         if self.conv.in_channels > 1 or maps.requires_grad or self.stride != (1, 1):
             return self._fused(maps)
         images = F.pad(maps[..., 0].float(), (1, 1, 1, 1)).contiguous()
-        with torch.autocast("cpu", enabled=False):
-            filters = self._normalised_filters(images)
+        filters = self._once("filters", lambda: self._normalised_filters(images))
         return self._fused_first(images, filters)
 
     @abstractmethod
@@ -60,20 +61,27 @@ class Block(nn.Module, ABC):
     def _fused_first(self, images: Tensor, filters: Tensor) -> Tensor:
         """The block on a CPU, for padded one-channel images and `_normalised_filters`."""
 
+    def _once(self, name: str, derive: Callable[[], Tensor]) -> Tensor:
+        """Many small operations cost more than their arithmetic: threads queue for Python."""
+        if (derived := self.derived) is None or self.norm.training:
+            return derive()
+        if name not in derived:
+            derived[name] = derive()
+        return derived[name]
+
     def _normalised(self, maps: Tensor) -> Tensor:
         return _as_image(lambda image: self.norm(self.conv(image)), maps)
 
     def _convolved(self, maps: Tensor) -> tuple[Tensor, Tensor]:
         """The convolution without its bias, and the (2, channels) scale and shift still due."""
-        maps = _as_image(
-            lambda image: F.conv2d(image, self.conv.weight, None, self.stride, 1), maps
-        )
-        batch = None
-        if self.norm.training:
-            maps, mean, variance = Moments.apply(maps.contiguous())
-            batch = (mean, variance, maps.shape[:3].numel())
-        return maps, self.norm.folded(self.conv, batch)
+        weights = self.conv.weight
+        maps = _as_image(lambda image: F.conv2d(image, weights, None, self.stride, 1), maps)
+        if not self.norm.training:
+            return maps, self._once("affine", lambda: self.norm.folded(self.conv))
+        maps, mean, variance = Moments.apply(maps.contiguous())
+        return maps, self.norm.folded(self.conv, (mean, variance, maps.shape[:3].numel()))
 
+    @torch.autocast("cpu", enabled=False)
     def _normalised_filters(self, images: Tensor) -> Tensor:
         """Convolution and batch norm as one filter: (10, channels), the last row being the bias.
 
@@ -112,14 +120,16 @@ class ReluBlock(Block):
 
     def _fused(self, maps: Tensor) -> Tensor:
         maps, affine = self._convolved(maps)
-        return relu_of_scaled(maps, affine * self._kept(len(maps)), self.pool)
+        return relu_of_scaled(maps, self._dropped(affine, len(maps)), self.pool)
 
     def _fused_first(self, images: Tensor, filters: Tensor) -> Tensor:
-        return relu_of_filtered(images, filters * self._kept(len(images)), self.pool)
+        return relu_of_filtered(images, self._dropped(filters, len(images)), self.pool)
 
-    def _kept(self, count: int) -> Tensor:
-        """Dropout's (rows, 1, channels) factors. Never negative, they may come before the ReLU."""
-        return self.dropout(torch.ones(count, self.conv.out_channels, 1, 1)).view(count, 1, -1)
+    def _dropped(self, terms: Tensor, count: int) -> Tensor:
+        """Each row's (terms, channels) after dropout, whose factors may come before the ReLU."""
+        if not self.dropout.training:
+            return terms.expand(count, -1, -1)
+        return terms * self.dropout(torch.ones(count, terms.shape[1], 1, 1)).view(count, 1, -1)
 
 
 class GatedBlock(Block):

@@ -10,9 +10,10 @@ from torchaudio.functional import melscale_fbanks
 
 from sedkit.grid import TimeGrid
 from sedkit.nn.contracts import FeatureExtractor
+from sedkit.nn.kernels.mel import nonzero_spans, weigh
+from sedkit.nn.kernels.openmp import parallel_map
 
-_MELS_IN_A_GROUP = 16
-_SAMPLES_IN_A_PIECE = 2**17
+_SAMPLES_IN_A_PIECE = 2**18
 
 
 class MelSpectrogram(FeatureExtractor):
@@ -43,20 +44,18 @@ class MelSpectrogram(FeatureExtractor):
         window = torch.hann_window if taper == "hann" else torch.hamming_window
         self.register_buffer("taper", window(fft), persistent=False)
         self.register_buffer("filters", filters, persistent=False)
-        # Neighbouring filters cover few bins, so most of one whole product would be by zero.
-        self._bins = [_nonzero_rows(group) for group in filters.split(_MELS_IN_A_GROUP, 1)]
+        self._by_mel = filters.T.contiguous().numpy()
+        self._spans = nonzero_spans(self._by_mel)
 
     def forward(self, waveforms: Tensor) -> Tensor:
-        if waveforms.is_cpu and not (torch.jit.is_tracing() or waveforms.requires_grad):
-            return torch.stack([self._mels(self._levels_in_pieces(row)) for row in waveforms])
-        return self._mels(self._levels(waveforms))
+        # Torch says best why audio is too short to reflect.
+        short = waveforms.shape[1] <= self.fft // 2
+        if torch.jit.is_tracing() or waveforms.requires_grad or not waveforms.is_cpu or short:
+            return self.plain(waveforms)
+        return torch.stack(parallel_map(self._in_pieces, waveforms.numpy()))
 
-    def _mels(self, levels: Tensor) -> Tensor:
-        groups = zip(self._bins, self.filters.split(_MELS_IN_A_GROUP, 1), strict=True)
-        return torch.cat([levels[..., bins] @ filters[bins] for bins, filters in groups], -1)
-
-    def _levels(self, waveforms: Tensor) -> Tensor:
-        """(rows, frames, bins) of power or magnitude."""
+    def plain(self, waveforms: Tensor) -> Tensor:
+        """The mels in plain torch: the definition that the CPU's way follows."""
         tracing = torch.jit.is_tracing()  # ONNX has no complex numbers.
         spectrum = torch.stft(
             waveforms, self.fft, self.hop, window=self.taper, return_complex=not tracing
@@ -66,23 +65,15 @@ class MelSpectrogram(FeatureExtractor):
             magnitudes = (squares[..., 0] + squares[..., 1]).sqrt()
         else:
             magnitudes = spectrum.abs()
-        return (magnitudes.square() if self.power else magnitudes).transpose(1, 2)
+        return (magnitudes.square() if self.power else magnitudes).transpose(1, 2) @ self.filters
 
-    def _levels_in_pieces(self, waveform: Tensor) -> Tensor:
-        """`_levels` of one row. A piece's spectrum stays in the processor's cache."""
-        half = self.fft // 2
-        if len(waveform) <= half:
-            return self._levels(waveform[None])[0]  # Torch says why that is too short.
-        padded = torch.from_numpy(np.pad(waveform.numpy(), half, "reflect"))
+    def _in_pieces(self, waveform: np.ndarray) -> Tensor:
+        """The mels of one row. A piece's spectrum stays in the processor's cache."""
+        padded = torch.from_numpy(np.pad(waveform, self.fft // 2, "reflect"))
         frames = padded.unfold(0, self.fft, self.hop)
-        levels, size = frames.new_empty(len(frames), half + 1), _SAMPLES_IN_A_PIECE // self.fft
-        for piece, out in zip(frames.split(size), levels.split(size), strict=True):
-            # NumPy's is several times as fast as torch's.
-            np.abs(torch.fft.rfft(piece * self.taper).numpy(), out=out.numpy())
-        return levels.square_() if self.power else levels
-
-
-def _nonzero_rows(matrix: Tensor) -> slice:
-    """From the first row that holds a value to the last; every row, if none does."""
-    used = matrix.any(1).int()
-    return slice(int(used.argmax()), len(used) - int(used.flip(0).argmax()))
+        mels = np.empty((len(frames), self.width), np.float32)
+        size = _SAMPLES_IN_A_PIECE // self.fft
+        for index, piece in enumerate(frames.split(size)):
+            spectrum = torch.fft.rfft(piece * self.taper).numpy()
+            weigh(spectrum, self.power, self._by_mel, self._spans, mels[index * size :])
+        return torch.from_numpy(mels)

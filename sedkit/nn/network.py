@@ -1,8 +1,12 @@
 """The part of a detector that has weights."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from torch import Tensor, nn
 
 from sedkit.nn.batch import Output
+from sedkit.nn.blocks import Block
 from sedkit.nn.contracts import Architecture, FeatureExtractor
 from sedkit.plugin import Choice
 
@@ -22,3 +26,20 @@ class Network(nn.Module):
 
     def forward(self, waveforms: Tensor) -> Output:
         return self.architecture(self.features(waveforms))
+
+    @contextmanager
+    def scoring(self) -> Iterator[None]:
+        """Evaluation mode, for a while in which no weight changes and no gradient is taken."""
+        modes = {module: module.training for module in self.modules()}
+        blocks = [module for module in modes if isinstance(module, Block)]
+        self.eval()
+        for block in blocks:
+            block.derived = {}
+        try:
+            yield
+        finally:
+            for block in blocks:
+                block.derived = None
+            for module, training in modes.items():
+                if training != module.training:
+                    module.train(training)

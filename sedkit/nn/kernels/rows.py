@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from sedkit.nn.kernels.openmp import on_torchs_threads
+from sedkit.nn.kernels.openmp import parallel_map
 from sedkit.nn.kernels.simd import LANES
 
 Kernel = Callable[..., None]
@@ -35,18 +35,12 @@ def each_row(kernel: Kernel, *arguments: Any) -> None:
     """
     rows = len(arguments[0])
     columns = [_array(each) if isinstance(each, Tensor) else [each] * rows for each in arguments]
-    calls = iter(list(zip(*columns, strict=True)))
-
-    def work() -> None:
-        for call in calls:
-            kernel(*call)
-
-    on_torchs_threads(work)
+    parallel_map(lambda call: kernel(*call), zip(*columns, strict=True))
 
 
 def _array(tensor: Tensor) -> Any:
-    tensor = tensor.detach().contiguous()
-    return (tensor.view(torch.int16) if tensor.dtype == torch.bfloat16 else tensor).numpy()
+    readable = tensor.view(torch.int16) if tensor.dtype == torch.bfloat16 else tensor
+    return readable.contiguous().numpy(force=True)
 
 
 def pooled(
