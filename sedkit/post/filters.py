@@ -30,6 +30,6 @@ def median_filter(curves: np.ndarray, seconds: float, grid: TimeGrid) -> np.ndar
     from scipy import ndimage
 
     # SciPy's fast algorithm takes one dimension only; the padding keeps the rows apart.
-    padded = np.pad(curves, ((0, 0), (half, half)), "edge")
+    padded = curves.take(np.arange(-half, curves.shape[1] + half), axis=1, mode="clip")
     medians = ndimage.median_filter(padded.ravel(), 2 * half + 1)
     return medians.reshape(padded.shape)[:, half:-half]

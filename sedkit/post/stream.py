@@ -1,6 +1,8 @@
 """The one path from windows of scores to events, for files and live input alike."""
 
 import math
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -66,6 +68,8 @@ class EventStream:
         self._classes = window.classes
         self._settings = [self._post.classes[label].settings for label in window.classes]
         self._grid = grid_of(window.edges)
+        space = self._segmenter.space(self._grid)
+        self._smoothings = [tuple(space.until("smooth", own).items()) for own in self._settings]
         self._margin = math.ceil(self._reach / self._grid.hop) + (self._reach > 0)
         self._gap = self._grid.frames(self._segmenter.gap)
         self._stitcher = Stitcher(len(window.classes))
@@ -98,14 +102,22 @@ class EventStream:
         """The new frames' smoothed curves, and their decisions between two false frames."""
         smoothed = np.zeros_like(self._curves[:, new])
         on, hold = np.zeros((2, len(smoothed), smoothed.shape[1] + 2), bool)
-        for row in np.flatnonzero(self._curves.any(axis=1)).tolist() if smoothed.size else ():
+        for row, curve in self._smoothed() if smoothed.size else ():
             context = self._settings[row], self._grid
-            curve = self._segmenter.smooth(self._curves[row : row + 1], *context)
             smoothed[row] = curve[0, new]
             on[row, 1:-1] = self._segmenter.detect(curve, *context)[0, new]
             if (held := self._segmenter.hold(curve, *context)) is not None:
                 hold[row, 1:-1] = held[0, new]
         return smoothed, on, hold
+
+    def _smoothed(self) -> Iterator[tuple[int, np.ndarray]]:
+        """Each row that is not all zeros, as (1, frames). Those smoothed alike share one call."""
+        alike = defaultdict(list)
+        for row in np.flatnonzero(self._curves.any(axis=1)).tolist():
+            alike[self._smoothings[row]].append(row)
+        for settings, rows in alike.items():
+            curves = self._segmenter.smooth(self._curves[rows], dict(settings), self._grid)
+            yield from zip(rows, curves[:, None], strict=True)
 
     def _follow(
         self, smoothed: np.ndarray, on: np.ndarray, hold: np.ndarray, edges: np.ndarray

@@ -25,7 +25,10 @@ class Converter:
 def _mono(samples: np.ndarray) -> np.ndarray:
     if samples.dtype.kind in "iu":
         full_scale = 2.0 ** (8 * samples.itemsize - 1)
-        samples = samples.astype(np.float32) / full_scale - (samples.dtype.kind == "u")
+        unsigned, samples = samples.dtype.kind == "u", samples.astype(np.float32)
+        samples *= 1 / full_scale
+        if unsigned:
+            samples -= 1
     if samples.ndim == 2:
         # Adding whole channels is many times faster than `mean` along so short an axis.
         first, *others = samples.T
