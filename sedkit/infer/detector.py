@@ -90,9 +90,19 @@ class Detector:
 
     def detect(self, audio: Audio, sample_rate: int | None = None) -> list[Event]:
         """The events of a file, or of an array or tensor at `sample_rate`, by onset."""
-        segmenting = self.card.post.stream()
-        events = _ended(segmenting, self.windows(audio, sample_rate))
-        return sorted(events + segmenting.finish()[0])
+        [events] = self.detect_each([audio], sample_rate)
+        return events
+
+    def detect_each(
+        self, recordings: Iterable[Audio], sample_rate: int | None = None
+    ) -> Iterator[list[Event]]:
+        """What `detect` gives for each recording, in order. Short ones go faster this way."""
+        if isinstance(recordings, str | os.PathLike):
+            raise InputError(f"{recordings}: give a list of recordings, or call `detect` for one")
+        with closing(self.each(list(recordings), sample_rate)) as scored:
+            for windows in scored:
+                segmenting = self.card.post.stream()
+                yield sorted(_ended(segmenting, windows) + segmenting.finish()[0])
 
     def scores(self, audio: Audio, sample_rate: int | None = None) -> Scores:
         """Each class's curve over the recording: after gating and smoothing, before thresholds."""

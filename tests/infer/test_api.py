@@ -151,3 +151,12 @@ def test_quiet_events_and_loud_steady_sounds_are_detected(detector):
 def test_bad_audio_is_explained(detector, samples, rate, message):
     with pytest.raises(sedkit.InputError, match=message):
         detector.detect(samples, rate)
+
+
+def test_many_recordings_give_what_each_would_alone(detector, tmp_path):
+    recordings = [write_tones(tmp_path / "a.wav"), tones([(0.5, 1.0, "high")], 2), tones([], 1)]
+    found = list(detector.detect_each(iter(recordings), 8000))
+    assert list(map(bare, found)) == [near(EVENTS), near([(0.5, 1.0, "high")]), []]
+    assert found == [detector.detect(recording, 8000) for recording in recordings]
+    with pytest.raises(sedkit.InputError, match="give a list"):
+        next(detector.detect_each("a.wav"))
