@@ -2,7 +2,7 @@
 
 The journal is JSON lines, to which a running job only adds. The first holds the job's settings. It
 also says which files are the job's own: resuming replaces those, and never one that a person made.
-Under torchrun, each rank but the first adds to a numbered part of its own.
+Every process but the first adds to a numbered part of its own.
 """
 
 import glob
@@ -23,9 +23,8 @@ Stamp = list[int]
 class Journal:
     """With no `path`, nothing is kept."""
 
-    def __init__(self, path: Path | None, settings: dict[str, Any], rank: int = 0) -> None:
-        self._main = path
-        self._path = path.with_name(f"{path.name}.{rank}") if path and rank else path
+    def __init__(self, path: Path | None, settings: dict[str, Any]) -> None:
+        self._main = self._path = path
         self._settings = settings
         self._finished: dict[str, dict[str, Any]] = {}
         self._outputs: dict[str, Stamp | None] = {}  # None while it is being written
@@ -40,15 +39,17 @@ class Journal:
                 self._read(path)
 
     def start(self) -> None:
-        """The first rank must start first: its file takes in all that was recalled."""
-        if self._path is None:
-            return
-        lines = [self._settings]
-        if self._path == self._main:
-            lines.append({"outputs": self._outputs, "finished": self._finished})
-        write_text(self._path, "\n".join(map(json.dumps, lines)))
-        if self._path == self._main:
+        """Begin the first process's file, which takes in all that was recalled."""
+        if self._main:
+            recalled = {"outputs": self._outputs, "finished": self._finished}
+            write_text(self._main, "\n".join(map(json.dumps, [self._settings, recalled])))
             self._remove_parts()
+
+    def start_part(self, number: int) -> None:
+        """Add to a file of this process's own from now on. The first must have started."""
+        if self._main:
+            self._path = self._main.with_name(f"{self._main.name}.{number}")
+            write_text(self._path, json.dumps(self._settings))
 
     def events(self, source: Source) -> list[Event] | None:
         """A recording's events, if it was finished and has not changed since."""

@@ -6,15 +6,14 @@ Under torchrun, each rank takes a share of the recordings, and the first writes 
 import json
 import sys
 import zlib
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
-from functools import cache
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
+
 from sedkit.console import note, progress
-from sedkit.data import audio
-from sedkit.data.tables import separator_for
 from sedkit.errors import InputError
 from sedkit.events import Event
 from sedkit.files import write_text
@@ -23,13 +22,11 @@ from sedkit.infer.journal import Journal
 from sedkit.infer.outputs import Outputs, require_free
 from sedkit.infer.sources import Source, find_sources
 from sedkit.infer.storage import checksum
-from sedkit.metrics import score_writer
+from sedkit.infer.workers import count_workers, forked
 from sedkit.nn import Ranks
-from sedkit.post.stream import EventStream
-from sedkit.scores import Scores
+from sedkit.runs.recordings import Outcome, RecordingWriter
 
 Found = tuple[Source, list[Event]]
-Sink = Callable[[Scores], None]
 
 
 def detect_files(
@@ -57,9 +54,9 @@ class _Job:
     def __init__(self, detector: Detector, outputs: Outputs, force: bool) -> None:
         self.detector = detector
         self.outputs = outputs
-        self.force = force
         self.ranks = Ranks.of_process()
-        self.journal = Journal(outputs.journal, _settings(detector, outputs), self.ranks.rank)
+        self.journal = Journal(outputs.journal, _settings(detector, outputs))
+        self.writer = RecordingWriter(detector, outputs, self.journal, force)
         self.failures: list[str] = []
 
     def run(self, sources: Sequence[Source]) -> None:
@@ -69,7 +66,7 @@ class _Job:
         pending = [source for source in sources if source not in found]
         files = [path for source in pending for path in self.outputs.of(source)]
         table = self.outputs.table
-        require_free([*files, table] if table else files, self._may_replace)
+        require_free([*files, table] if table else files, self.writer.may_replace)
         self._start(pending)
 
         with closing(self._detect(pending[self.ranks.rank :: self.ranks.size])) as own:
@@ -94,7 +91,7 @@ class _Job:
             self.journal.start()
         self.ranks.gather(b"")
         if not self.ranks.leads:
-            self.journal.start()
+            self.journal.start_part(self.ranks.rank)
 
     def _gathered(self, own: Iterable[Found], pending: Sequence[Source]) -> list[Found]:
         """Do this rank's share. Return the results of all in order, and take on their failures."""
@@ -108,8 +105,8 @@ class _Job:
     def _conclude(self, sources: Sequence[Source], found: dict[Source, list[Event]]) -> None:
         """Write the table. The journal stays if `--resume` may yet add to what was written."""
         if (table := self.outputs.table) and found:
-            with self._writing([table]):
-                texts = self._texts((s.name, found[s]) for s in sources if s in found)
+            with self.writer.writing([table]):
+                texts = self.writer.texts((s.name, found[s]) for s in sources if s in found)
                 write_text(table, "".join(texts))
         if found:
             count = sum(map(len, found.values()))
@@ -130,77 +127,42 @@ class _Job:
         }
 
     def _detect(self, sources: Sequence[Source]) -> Generator[Found]:
-        scored = self.detector.each([source.path for source in sources])
-        with closing(scored), progress("Detecting", len(sources)) as update:
-            for index, (source, windows) in enumerate(zip(sources, scored, strict=True)):
-                with self._writing(self.outputs.of(source)):
-                    try:
-                        events = self._segment(source, _tracked(windows, source, index, update))
-                    except InputError as error:
-                        self.failures.append(str(error))
-                        continue
-                    if labels := self.outputs.labels(source):
-                        write_text(labels, "".join(self._texts([(source.name, events)])))
-                self.journal.finish(source, events)
-                yield source, events
-
-    def _segment(self, source: Source, windows: Iterable[Scores]) -> list[Event]:
-        """Find one recording's events, and pass its scores on as they come."""
-        outputs, segmenting = self.outputs, self.detector.card.post.stream()
-        events: list[Event] = []
-        with ExitStack() as stack:
-            sinks = []
-            if table := outputs.score_table(source):
-                writer = score_writer(table, self.detector.classes, raw=outputs.raw)
-                if outputs.raw:
-                    windows = _shown_to(stack.enter_context(writer), windows)
+        with closing(self._outcomes(sources)) as outcomes:
+            for source, outcome in zip(sources, outcomes, strict=True):
+                if isinstance(outcome, str):
+                    self.failures.append(outcome)
                 else:
-                    sinks.append(stack.enter_context(writer))
-            if picture := outputs.plot(source):
-                sinks.append(stack.enter_context(self._plotting(picture, source, events)))
-            for ended, piece in _steps(segmenting, windows):
-                events += ended
-                for sink in sinks:
-                    sink(piece)
-        return sorted(events)
+                    yield source, [Event(*fields) for fields in outcome]
 
-    @contextmanager
-    def _plotting(self, picture: Path, source: Source, events: list[Event]) -> Iterator[Sink]:
-        """Collect curves, and draw them with the events that have been found by then."""
-        from sedkit.report.plot import Overview
-        from sedkit.report.spectrogram import spectrogram
+    def _outcomes(self, sources: Sequence[Source]) -> Generator[Outcome]:
+        """From worker processes, where those pay. This process does whatever they leave."""
+        done = 0
+        if count := self.ranks.size == 1 and count_workers(self.detector, sources):
+            # Workers then share the compiled kernels, rather than each load its own.
+            self.detector.detect(np.zeros(1, np.float32), 8000)
+            working = forked(self._as_worker, sources, count)
+            with working as outcomes, progress("Detecting", len(sources)) as update:
+                for done, outcome in enumerate(outcomes, 1):
+                    update(completed=done, status=sources[done - 1].name)
+                    yield outcome
+            if done == len(sources):
+                return
+            note("A worker process failed, so one process does the rest.")
+            self.journal.recall()
+            self.journal.start()
+        with progress("Detecting", len(sources)) as update:
+            yield from self.writer.outcomes(
+                sources[done:], lambda at, name: update(completed=done + at, status=name)
+            )
 
-        duration = audio.probe(source.path).duration
-        overview = Overview(self.detector.classes, duration)
-        yield overview.add
-        sound = spectrogram(source.path, self.detector.scorer.layout.sample_rate, 0.0, duration)
-        demo = " (model trained on the demo set)" if self.detector.card.demo else ""
-        overview.save(picture, source.name + demo, sound, events)
+    def _as_worker(self, number: int, share: Sequence[Source]) -> Generator[Outcome]:
+        self.journal.start_part(number + 1)
+        yield from self.writer.outcomes(share, lambda *_: None)
 
     def _print(self, results: formats.Results) -> None:
         # A pipe gets each recording at once; on a terminal, the progress bar would tear the rows.
-        for text in self._texts(list(results) if sys.stdout.isatty() else results):
+        for text in self.writer.texts(list(results) if sys.stdout.isatty() else results):
             print(text, end="", flush=True)
-
-    def _texts(self, results: formats.Results) -> Iterator[str]:
-        match self.outputs.format:
-            case "dcase":
-                return formats.dcase_table(results, separator_for(self.outputs.table or Path()))
-            case "json":
-                return formats.json_array(results)
-            case "audacity":
-                return (formats.audacity_labels(events) for _, events in results)
-            case _:
-                top = self.detector.network.features.highest_frequency
-                return (formats.raven_table(events, top) for _, events in results)
-
-    def _writing(self, files: Sequence[Path]) -> AbstractContextManager[None]:
-        # Checked again, because people go on labelling while a job runs for hours.
-        require_free(files, self._may_replace)
-        return self.journal.writing(files)
-
-    def _may_replace(self, file: Path) -> bool:
-        return self.force or self.journal.owns(file)
 
 
 def _settings(detector: Detector, outputs: Outputs) -> dict[str, object]:
@@ -212,27 +174,3 @@ def _settings(detector: Detector, outputs: Outputs) -> dict[str, object]:
         "post-processing": zlib.crc32(detector.card.post.model_dump_json().encode()),
         "kind of scores": outputs.raw,
     }
-
-
-def _tracked(
-    windows: Iterable[Scores], source: Source, index: int, update: Callable[..., None]
-) -> Iterator[Scores]:
-    """Move the progress bar, which counts recordings, through a long one too."""
-    duration = cache(lambda: audio.probe(source.path).duration)
-    for window in windows:
-        part = window.edges[0] and window.edges[0] / duration()
-        update(completed=index + part, status=source.name)
-        yield window
-
-
-def _shown_to(sink: Sink, windows: Iterable[Scores]) -> Iterator[Scores]:
-    for window in windows:
-        sink(window)
-        yield window
-
-
-def _steps(
-    segmenting: EventStream, windows: Iterable[Scores]
-) -> Iterator[tuple[list[Event], Scores]]:
-    yield from map(segmenting.push, windows)
-    yield segmenting.finish()
