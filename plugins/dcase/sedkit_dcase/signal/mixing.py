@@ -68,7 +68,8 @@ class Overlay(Mixing):
         other = send(torch.from_numpy(self.partners(batch, rng)), device)
         drawn = rng.uniform(-1, 1, (len(other), 1, 1)) * self.options.gain
         gains = send(torch.from_numpy(drawn).float(), device) * batch.inputs.std(correction=0)
-        return _united(batch, other, batch.inputs.maximum(batch.inputs[other] + gains))
+        added = batch.inputs.index_select(0, other).add_(gains)
+        return _united(batch, other, added.clamp_min_(batch.inputs))
 
 
 def _united(batch: Batch, other: Tensor, inputs: Tensor) -> Batch:
