@@ -3,8 +3,9 @@
 A short sketch of every file draws up a shortlist, and portraits of the few on it decide.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,8 @@ import numpy as np
 from sedkit.data import audio
 
 _RATE = 4000
+_WIDER_RATES = (32_000, 384_000)
+"""A file with no low sound is read at these rates in turn, and folded down by dropping samples."""
 _SKETCH = 512
 """Samples in a sketch."""
 _PLACES = 12
@@ -29,9 +32,10 @@ _SIGNS = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), _RATE)
 
 def sketch(path: Path, duration: float) -> np.ndarray:
     """An excerpt (`_SKETCH`,) of unit length, or zeros if the file is silent throughout."""
-    excerpt = audio.read(path, _RATE, _second_at(0.37, duration), _SKETCH / _RATE)
-    if not _is_audible(excerpt):
-        excerpt = _first_sound(path, duration)
+    for rate in _rates(path):
+        excerpt = _read(path, rate, _second_at(0.37, duration), _SKETCH / _RATE)
+        if _is_audible(excerpt) or len(excerpt := _first_sound(path, rate, duration)):
+            break
     return _unit(_changes(excerpt, _SKETCH))
 
 
@@ -62,8 +66,11 @@ def _portrait(path: Path, duration: float) -> np.ndarray:
     Waveforms tell apart mixtures that share a background; phases, takes of one steady tone.
     """
     starts = [_second_at((place + 0.37) / _PLACES, duration) for place in range(_PLACES)]
-    seconds = {start: audio.read(path, _RATE, start, 1.0) for start in set(starts)}
-    tapered = {start: second * np.hanning(len(second)) for start, second in seconds.items()}
+    for rate in _rates(path):
+        seconds = {start: _read(path, rate, start, 1.0) for start in set(starts)}
+        tapered = {start: second * np.hanning(len(second)) for start, second in seconds.items()}
+        if any(map(_is_audible, tapered.values())):
+            break
     # What is far quieter than the rest does not survive rounding or a lossy codec.
     floor = 0.01 * max(np.linalg.norm(second) for second in tapered.values())
     return np.array([_views(tapered[start], floor) for start in starts], np.float16)
@@ -84,10 +91,22 @@ def _second_at(share: float, duration: float) -> int:
     return int(share * duration)
 
 
-def _first_sound(path: Path, duration: float) -> np.ndarray:
+def _rates(path: Path) -> Iterator[int]:
+    """The rates at which to listen, for as long as the last one left out some of the file."""
+    yield _RATE
+    native = audio.probe(path).sample_rate
+    yield from (rate for last, rate in pairwise((_RATE, *_WIDER_RATES)) if last < native)
+
+
+def _read(path: Path, rate: int, start: float, seconds: float) -> np.ndarray:
+    return audio.read(path, rate, start, seconds)[:: rate // _RATE]
+
+
+def _first_sound(path: Path, rate: int, duration: float) -> np.ndarray:
     """The excerpt that begins when a file first nears the peak of its first audible seconds."""
-    heard = np.zeros(0, np.float32)
-    for block in audio.blocks(path, _RATE, _RINGING, max(0.0, duration - 2 * _RINGING)):
+    heard, step, passed = np.zeros(0, np.float32), rate // _RATE, 0
+    for whole in audio.blocks(path, rate, _RINGING, max(0.0, duration - 2 * _RINGING)):
+        block, passed = whole[-passed % step :: step], passed + len(whole)
         if len(heard) or _is_audible(block):
             heard = np.concatenate([heard, block])
         if len(heard) > 30 * _RATE:
