@@ -62,8 +62,7 @@ class Dataset:
     def fingerprint(self) -> str:
         """Changes with the audio, labels or split, but not their location. Reads every file."""
         digest = hashlib.sha256(repr(self.classes).encode())
-        paths = {recording.path for _, recording in self._members()}
-        checksums = {path: _checksum(path) for path in paths}
+        checksums = self._checksums
         for subset, recording in self._members():
             labels = recording.labels
             sets = [None if s is None else sorted(s) for s in (labels.tags, labels.classes)]
@@ -74,10 +73,14 @@ class Dataset:
     def save_split(self, path: Path) -> None:
         """Write a table of the stretch of audio that each recording of each subset is."""
         rows = (
-            (subset, r.name, str(r.path), f"{r.start:.3f}", f"{r.start + r.duration:.3f}")
+            (subset, r.name, str(r.path), *_times(r), str(self._checksums[r.path]))
             for subset, r in self._members()
         )
         write_table(path, SplitRow._fields, rows)
+
+    @cached_property
+    def _checksums(self) -> dict[Path, int]:
+        return {path: checksum(path) for path in {r.path for _, r in self._members()}}
 
     def _members(self) -> Iterator[tuple[str, Recording]]:
         return ((subset, r) for subset, recordings in self.subsets.items() for r in recordings)
@@ -89,6 +92,8 @@ class SplitRow(NamedTuple):
     path: Path
     start: float
     end: float
+    checksum: int | None = None
+    """Of the file's bytes. The column is optional."""
 
 
 def read_split(path: Path) -> list[SplitRow]:
@@ -96,16 +101,23 @@ def read_split(path: Path) -> list[SplitRow]:
     table = read_table(path, SplitRow._fields)
     try:
         return [
-            SplitRow(subset, name, Path(file), table.number(start), table.number(end))
-            for subset, name, file, start, end in table.rows
+            SplitRow(
+                subset, name, Path(file), table.number(start), table.number(end), *map(int, crc)
+            )
+            for subset, name, file, start, end, *crc in table.rows
         ]
-    except ValueError:
+    except (TypeError, ValueError):
         raise InputError(f"{path}: not the split that a run saved; restore it") from None
 
 
-def _checksum(path: Path) -> int:
-    checksum = 0
+def _times(recording: Recording) -> tuple[str, str]:
+    return f"{recording.start:.3f}", f"{recording.start + recording.duration:.3f}"
+
+
+def checksum(path: Path) -> int:
+    """The CRC-32 of a file's bytes."""
+    crc = 0
     with path.open("rb", buffering=0) as file:
         while piece := file.read(1 << 18):
-            checksum = zlib.crc32(piece, checksum)
-    return checksum
+            crc = zlib.crc32(piece, crc)
+    return crc

@@ -1,13 +1,13 @@
 """Keeps validation and test apart from training: cuts them if need be, and looks for leaks."""
 
-import unicodedata
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
-from sedkit.data.dataset import HELD_OUT, Recording, SplitRow
+from sedkit.data.dataset import HELD_OUT, Recording
 from sedkit.data.findings import Findings
+from sedkit.data.inheritance import InheritedSplit
 from sedkit.data.layout import Layout
 from sedkit.data.splitting import MIN_GROUPS, Placed, split
 
@@ -37,8 +37,7 @@ class Holdout:
     groups: Mapping[Path, str]
     """Each file's value in the group column."""
     findings: Findings
-    inherited: Sequence[SplitRow] = ()
-    """The split of the run whose weights training starts from."""
+    inherited: InheritedSplit
 
     def apply(self, subsets: Subsets) -> None:
         self._refuse_leaks(subsets)
@@ -87,16 +86,8 @@ class Holdout:
 
     def _earlier(self, recording: Recording, training: str) -> list[Placed]:
         """Where a file was in the inherited split, with `training` for either labelled subset."""
-        rows = self._inherited.get(_identity(recording.path), []) if self.inherited else []
+        rows = self.inherited.rows(recording.path)
         return [(r.subset if r.subset in HELD_OUT else training, (r.start, r.end)) for r in rows]
-
-    @cached_property
-    def _inherited(self) -> dict[str, list[SplitRow]]:
-        by_file: dict[str, list[SplitRow]] = {}
-        for row in self.inherited:
-            if row.subset != "unlabeled":
-                by_file.setdefault(_identity(row.path), []).append(row)
-        return by_file
 
     def _cut(self, subsets: Subsets, shares: dict[str, float]) -> None:
         pool, plan = pool_to_cut(subsets), self.layout.options.split
@@ -132,8 +123,3 @@ class Holdout:
         for recording in recordings:
             groups.setdefault(leader(self._ties(recording)[0]), []).append(recording)
         return list(groups.values())
-
-
-def _identity(path: Path) -> str:
-    """A file however it is reached. Reading a table composes the accents of the paths in it."""
-    return unicodedata.normalize("NFC", str(path.resolve()))

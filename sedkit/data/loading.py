@@ -13,6 +13,7 @@ from sedkit.data.annotation import Annotator
 from sedkit.data.dataset import HELD_OUT, SUBSETS, Dataset, Recording, read_split
 from sedkit.data.findings import Findings
 from sedkit.data.holdout import Holdout, Subsets, pool_to_cut, shares_to_cut
+from sedkit.data.inheritance import InheritedSplit
 from sedkit.data.layout import Layout, read_layout
 from sedkit.data.matching import Entry, Matcher
 from sedkit.data.tables import column_key
@@ -58,7 +59,7 @@ def inspect_dataset(
     exposed = (*HELD_OUT, pool_to_cut(subsets)) if shares_to_cut(layout) else HELD_OUT
     wanted = [recording.path for subset in exposed for recording in subsets[subset]]
     alike = twins.find_twins(wanted, sketches, durations)
-    inherited = read_split(split) if split else []
+    inherited = InheritedSplit(read_split(split) if split else [])
     Holdout(layout, alike, _groups(layout, entries, findings), findings, inherited).apply(subsets)
     _review(layout, vocabulary.classes, subsets, findings)
 

@@ -86,7 +86,7 @@ def test_the_unlabelled_half_of_a_recording_is_neither_trained_on_nor_scored(stu
         """
     metrics = run(studio, text)
     rows = [line.split("\t") for line in (studio.folder / "run/split.tsv").read_text().splitlines()]
-    assert max(float(row[-1]) for row in rows[1:] if row[0] != "unlabeled") == 102
+    assert max(float(row[4]) for row in rows[1:] if row[0] != "unlabeled") == 102
     assert "d.wav" not in [row[1] for row in rows if row[0] == "unlabeled"]
     scored = ScoredSet.load(studio.folder / "run/scores/test.safetensors")
     assert scored.labels["d.wav"].spans == ((0, 30),)

@@ -188,3 +188,37 @@ def test_silent_clips_on_two_sides_are_no_leak(studio, level):
         studio.save(f"{folder}/mute.wav", np.full(441_000, level), 44_100)
         studio.write(f"{folder}/mute.txt", "")
     assert len(load_dataset(studio.data("strong: train\nvalidation: held")).validation) == 3
+
+
+@pytest.mark.parametrize(
+    ("band", "rate", "copy_rate"),
+    [((3000, 7000), 16_000, 44_100), ((30e3, 60e3), 250_000, 192_000)],
+)
+def test_a_copy_is_found_though_it_has_no_low_sound(studio, band, rate, copy_rate):
+    def call(name):
+        spectrum = np.fft.rfft(studio.samples(name, 3, rate=rate))
+        hertz = np.fft.rfftfreq(3 * rate, 1 / rate)
+        return np.hanning(3 * rate) * np.fft.irfft(spectrum * (band[0] < hertz) * (hertz < band[1]))
+
+    studio.save("held/a.wav", call("a"), rate)
+    studio.save("train/copy.flac", 0.7 * soxr.resample(call("a"), rate, copy_rate), copy_rate)
+    studio.save("train/other.wav", call("b"), rate)
+    for name in "held/a", "train/copy", "train/other":
+        studio.write(f"{name}.txt", "1\t2\tDog\n")
+    (error,) = studio.errors("strong: train\nvalidation: held")
+    assert "copy.flac (strong) is the same audio as" in error
+
+
+def test_an_inherited_split_follows_files_that_moved(studio):
+    studio.clips("audio", 20)
+    old = load_dataset(studio.data("strong: audio"))
+    old.save_split(saved := studio.folder / "split.tsv")
+    (studio.folder / "audio").rename(studio.folder / "moved")
+    studio.clips("moved/more", 20)  # The same file names, with other sound.
+    new = names(load_dataset(studio.data("strong: moved"), split=saved))
+    assert all(set(names(old)[side]) < set(new[side]) for side in SIDES)
+
+    studio.clips("other", 2)
+    with pytest.raises(InputError, match="is training audio of the run given as --init") as caught:
+        load_dataset(studio.data("strong: other\nvalidation: moved"), split=saved)
+    assert len(caught.value.problems) == len(old.strong)

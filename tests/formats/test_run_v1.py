@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from sedkit import InputError
+from sedkit.data import load_dataset
 from sedkit.data.demo import demo_set
 
 RUN = Path(__file__).with_name("run_v1")
@@ -26,6 +28,17 @@ def test_it_can_be_tuned_again(cli, tmp_path):
     for key in ("event_f1", "segment_f1", "psds1"):
         assert tuned["test_untuned"][key] == pytest.approx(SAVED["test_untuned"][key])
     assert tuned["validation"]["event_f1"] > tuned["validation_untuned"]["event_f1"]
+
+
+def test_its_split_still_guards_against_leaks(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # The paths in its split are relative.
+    Path("demo").symlink_to(demo_set().parent)
+    Path("data.yaml").write_text(
+        "strong: {audio: demo/test, labels: demo/test.tsv}\n"
+        "validation: {audio: demo/strong, labels: demo/strong.tsv}"
+    )
+    with pytest.raises(InputError, match="is training audio of the run given as --init"):
+        load_dataset(Path("data.yaml"), split=RUN / "split.tsv")
 
 
 def test_it_can_be_compared(cli):
