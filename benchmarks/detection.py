@@ -3,6 +3,7 @@
 import sys
 from functools import partial
 from pathlib import Path
+from shutil import copy
 
 import librosa
 import numpy as np
@@ -81,17 +82,24 @@ def baseline(network: Irit, paths: list[Path]) -> list[np.ndarray]:
 
 @table(
     "Detection",
-    *("One hour as", "Baseline", "sedkit, float32", "sedkit, bfloat16", "The same, as a library"),
+    *(
+        "One hour as",
+        "Baseline",
+        "sedkit, float32",
+        "sedkit, bfloat16",
+        "The same, by `detect_each`",
+    ),
     "Time, against a tenth of it",
 )
 def archives(setup):
     """Times real time for IRIT model 1, from 44.1 kHz files to an event table, start-up excluded.
     Brackets give the times the baseline's speed. Both score the same windows; the baseline does
-    not smooth or stitch them.
+    not smooth or stitch them. sedkit's ten classes share one median filter of 0.5 s.
     """
     folder, length = setup.folder, setup.size(3600, 100)
     model = make_model(folder / "model", "irit.logmel", "irit.model1")
     clips = [write_sound(folder / f"{n}.wav", 10, RATE, n) for n in range(length // 10)]
+    packed = [write_sound(folder / f"{n}.mp3", 10, RATE, n) for n in range(length // 100)]
     whole, part = ([write_sound(folder / f"{n} s.wav", n, RATE)] for n in (length, length // 10))
     plain, outputs = Irit().eval(), Outputs(folder / "events.tsv", "dcase")
     baseline(plain, clips[:1])
@@ -102,9 +110,18 @@ def archives(setup):
             partial(detect_files, detector, paths, outputs, force=True, resume=False), 2
         )
 
-    jobs = {"10 s clips": (clips, clips[: len(clips) // 10]), "One file": (whole, part)}
-    bases = {job: length / best_time(partial(baseline, plain, jobs[job][0]), 1) for job in jobs}
-    as_library = {job: ours(paths, "bfloat16") for job, (paths, _) in jobs.items()}
+    def in_python(paths):
+        detector = sedkit.load(model, "cpu", precision="bfloat16")
+        return best_time(lambda: list(detector.detect_each(paths)), 2)
+
+    copies = [copy(path, path.with_stem(f"{path.stem} {n}")) for path in packed for n in range(10)]
+    jobs = {
+        "10 s clips": (clips, clips[: len(clips) // 10]),
+        "10 s clips in MP3": (copies, packed),
+        "One file": (whole, part),
+    }
+    bases = {job: length / best_time(partial(baseline, plain, jobs[job][0]), 2) for job in jobs}
+    as_library = {job: in_python(paths) for job, (paths, _) in jobs.items()}
     keep_freed_memory()  # As the command does. It is for good, so it comes last.
     for job, (paths, tenth) in jobs.items():
         base, times = bases[job], (ours(paths, "float32"), ours(paths, "bfloat16"), as_library[job])
