@@ -97,12 +97,9 @@ class Detector:
         self, recordings: Iterable[Audio], sample_rate: int | None = None
     ) -> Iterator[list[Event]]:
         """What `detect` gives for each recording, in order. Short ones go faster this way."""
-        if isinstance(recordings, str | os.PathLike):
-            raise InputError(f"{recordings}: give a list of recordings, or call `detect` for one")
-        with closing(self.each(list(recordings), sample_rate)) as scored:
-            for windows in scored:
-                segmenting = self.card.post.stream()
-                yield sorted(_ended(segmenting, windows) + segmenting.finish()[0])
+        if isinstance(recordings, str | os.PathLike | np.ndarray | torch.Tensor):
+            raise InputError("`detect_each` takes a list of recordings; for one, call `detect`")
+        return self._events(self.each(list(recordings), sample_rate))
 
     def scores(self, audio: Audio, sample_rate: int | None = None) -> Scores:
         """Each class's curve over the recording: after gating and smoothing, before thresholds."""
@@ -129,6 +126,12 @@ class Detector:
     def stream(self, sample_rate: int) -> "Stream":
         """Start detecting in audio that arrives in blocks."""
         return Stream(self, sample_rate)
+
+    def _events(self, recordings: Generator[Iterator[Scores]]) -> Iterator[list[Event]]:
+        with closing(recordings):
+            for windows in recordings:
+                segmenting = self.card.post.stream()
+                yield sorted(_ended(segmenting, windows) + segmenting.finish()[0])
 
     def _cut(self, audio: Audio, sample_rate: int | None) -> Iterator[Window]:
         if isinstance(audio, str | os.PathLike):

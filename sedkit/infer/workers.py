@@ -9,10 +9,13 @@ import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from itertools import cycle
+from itertools import chain, cycle, islice
 from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from time import monotonic
 from typing import Any
 
+import numpy as np
 import torch
 
 from sedkit.infer.detector import Detector
@@ -21,6 +24,8 @@ from sedkit.nn import MelSpectrogram
 
 _MAX_WORKERS = 16
 _RECORDINGS_EACH = 32
+_PATIENCE = 10
+"""Seconds for a worker to get ready, and to end."""
 _PR_SET_PDEATHSIG = 1
 
 Work = Callable[[int, Sequence[Source]], Generator[Any]]
@@ -30,7 +35,7 @@ Work = Callable[[int, Sequence[Source]], Generator[Any]]
 def count_workers(detector: Detector, sources: Sequence[Source]) -> int:
     """A worker for each of torch's threads, or none where forking is unsafe or would not pay."""
     count = min(torch.get_num_threads(), _MAX_WORKERS)
-    # Other extractors may hold a runtime, such as TensorFlow, that hangs after a fork.
+    # Other extractors may hold a runtime, a file or a connection that two must not share.
     plain = all(isinstance(model.network.features, MelSpectrogram) for model in detector.models)
     on_cpu = detector.scorer.hardware.device.type == "cpu"
     if not (count > 1 and plain and on_cpu and sys.platform == "linux"):
@@ -41,45 +46,52 @@ def count_workers(detector: Detector, sources: Sequence[Source]) -> int:
 
 
 @contextmanager
-def forked(work: Work, sources: Sequence[Source], count: int) -> Iterator[Iterator[Any]]:
+def forked(
+    detector: Detector, work: Work, sources: Sequence[Source], count: int
+) -> Iterator[Iterator[Any]]:
     """Deal the sources out to workers, and give the results in the order of the sources.
 
     If a worker fails, they end early. The caller can then do the rest, and meet the error itself.
     """
     context = multiprocessing.get_context("fork")
     pipes: list[Connection] = []
-    workers: list[Any] = []
+    workers: list[BaseProcess] = []
+
+    def start(number: int) -> None:
+        pipe, other_end = context.Pipe(duplex=False)
+        pipes.append(pipe)
+        job = detector, work(number, sources[number::count]), other_end, os.getpid()
+        worker = context.Process(target=_serve, args=job, daemon=True)
+        with other_end:
+            worker.start()
+        workers.append(worker)
 
     def results() -> Iterator[Any]:
         received = 0
-        for result in _in_turn(pipes):
+        for result in islice(_in_turn(pipes), count, None):  # Each first says that it is ready.
             received += 1
             yield result
         for worker in workers if received == len(sources) else ():
-            worker.join()
+            worker.join(_PATIENCE)
 
+    _rehearse(detector)  # Workers then share the compiled kernels, rather than each load its own.
     try:
-        for number in range(count):
-            pipe, other_end = context.Pipe(duplex=False)
-            pipes.append(pipe)
-            share = work(number, sources[number::count])
-            worker = context.Process(
-                target=_serve, args=(share, other_end, os.getpid()), daemon=True
-            )
-            with other_end:
-                worker.start()
-            workers.append(worker)
-        yield results()
+        with suppress(OSError):
+            for number in range(count):
+                start(number)
+        ready = len(workers) == count and all(pipe.poll(_PATIENCE) for pipe in pipes)
+        yield results() if ready else iter(())
     finally:
-        for worker in workers:
-            worker.terminate()
-        for worker in workers:
-            worker.join()
+        _end(workers)
         for pipe in pipes:
             pipe.close()
 
 
-def _serve(results: Generator[Any], pipe: Connection, parent: int) -> None:
+def _rehearse(detector: Detector) -> None:
+    detector.detect(np.random.default_rng(0).uniform(-0.5, 0.5, 8000), 8000)
+
+
+def _serve(detector: Detector, results: Generator[Any], pipe: Connection, parent: int) -> None:
     # Ctrl-C is for the parent, which then ends its workers. Unwinding removes unfinished files.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
@@ -89,8 +101,19 @@ def _serve(results: Generator[Any], pipe: Connection, parent: int) -> None:
         return
     torch.set_num_threads(1)  # OpenMP's threads do not survive a fork.
     with suppress(Exception), closing(results):
-        for result in results:
+        _rehearse(detector)  # Nor do a plugin's: one that waits for them hangs here, and is ended.
+        for result in chain(["ready"], results):
             pipe.send_bytes(json.dumps(result).encode())
+
+
+def _end(workers: Sequence[BaseProcess]) -> None:
+    for worker in workers:
+        worker.terminate()
+    deadline = monotonic() + _PATIENCE
+    for worker in workers:
+        worker.join(max(0, deadline - monotonic()))
+        worker.kill()
+        worker.join()
 
 
 def _in_turn(pipes: list[Connection]) -> Iterator[Any]:

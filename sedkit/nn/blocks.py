@@ -46,7 +46,8 @@ class Block(nn.Module, ABC):
         if self.conv.in_channels > 1 or maps.requires_grad or self.stride != (1, 1):
             return self._fused(maps)
         images = F.pad(maps[..., 0].float(), (1, 1, 1, 1)).contiguous()
-        filters = self._once("filters", lambda: self._normalised_filters(images))
+        with torch.autocast("cpu", enabled=False):
+            filters = self._once("filters", lambda: self._normalised_filters(images))
         return self._fused_first(images, filters)
 
     @abstractmethod
@@ -81,7 +82,6 @@ class Block(nn.Module, ABC):
         maps, mean, variance = Moments.apply(maps.contiguous())
         return maps, self.norm.folded(self.conv, (mean, variance, maps.shape[:3].numel()))
 
-    @torch.autocast("cpu", enabled=False)
     def _normalised_filters(self, images: Tensor) -> Tensor:
         """Convolution and batch norm as one filter: (10, channels), the last row being the bias.
 

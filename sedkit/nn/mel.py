@@ -1,6 +1,7 @@
 """The mel spectrogram that log-mel feature extractors share."""
 
 import warnings
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -44,15 +45,19 @@ class MelSpectrogram(FeatureExtractor):
         window = torch.hann_window if taper == "hann" else torch.hamming_window
         self.register_buffer("taper", window(fft), persistent=False)
         self.register_buffer("filters", filters, persistent=False)
-        self._by_mel = filters.T.contiguous().numpy()
-        self._spans = nonzero_spans(self._by_mel)
 
     def forward(self, waveforms: Tensor) -> Tensor:
         # Torch says best why audio is too short to reflect.
         short = waveforms.shape[1] <= self.fft // 2
-        if torch.jit.is_tracing() or waveforms.requires_grad or not waveforms.is_cpu or short:
+        usual = all(
+            part.is_cpu and part.dtype == torch.float32 and not part.requires_grad
+            for part in (waveforms, self.taper, self.filters)
+        )
+        if torch.jit.is_tracing() or not usual or short:
             return self.plain(waveforms)
-        return torch.stack(parallel_map(self._in_pieces, waveforms.numpy()))
+        filters = np.ascontiguousarray(self.filters.numpy().T)
+        mels = partial(self._in_pieces, filters, nonzero_spans(filters))
+        return torch.stack(parallel_map(mels, waveforms.numpy()))
 
     def plain(self, waveforms: Tensor) -> Tensor:
         """The mels in plain torch: the definition that the CPU's way follows."""
@@ -67,13 +72,13 @@ class MelSpectrogram(FeatureExtractor):
             magnitudes = spectrum.abs()
         return (magnitudes.square() if self.power else magnitudes).transpose(1, 2) @ self.filters
 
-    def _in_pieces(self, waveform: np.ndarray) -> Tensor:
+    def _in_pieces(self, filters: np.ndarray, spans: np.ndarray, waveform: np.ndarray) -> Tensor:
         """The mels of one row. A piece's spectrum stays in the processor's cache."""
         padded = torch.from_numpy(np.pad(waveform, self.fft // 2, "reflect"))
         frames = padded.unfold(0, self.fft, self.hop)
-        mels = np.empty((len(frames), self.width), np.float32)
+        mels = np.empty((len(frames), len(filters)), np.float32)
         size = _SAMPLES_IN_A_PIECE // self.fft
         for index, piece in enumerate(frames.split(size)):
             spectrum = torch.fft.rfft(piece * self.taper).numpy()
-            weigh(spectrum, self.power, self._by_mel, self._spans, mels[index * size :])
+            weigh(spectrum, self.power, filters, spans, mels[index * size :])
         return torch.from_numpy(mels)

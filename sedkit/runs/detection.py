@@ -11,8 +11,6 @@ from contextlib import closing
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
-
 from sedkit.console import note, progress
 from sedkit.errors import InputError
 from sedkit.events import Event
@@ -137,10 +135,10 @@ class _Job:
     def _outcomes(self, sources: Sequence[Source]) -> Generator[Outcome]:
         """From worker processes, where those pay. This process does whatever they leave."""
         done = 0
-        if count := self.ranks.size == 1 and count_workers(self.detector, sources):
-            # Workers then share the compiled kernels, rather than each load its own.
-            self.detector.detect(np.zeros(1, np.float32), 8000)
-            working = forked(self._as_worker, sources, count)
+        # Only a journal can tell a failed worker's files from those that a person made.
+        traceable = self.outputs.journal or not any(map(self.outputs.of, sources[:1]))
+        if count := self.ranks.size == 1 and traceable and count_workers(self.detector, sources):
+            working = forked(self.detector, self._as_worker, sources, count)
             with working as outcomes, progress("Detecting", len(sources)) as update:
                 for done, outcome in enumerate(outcomes, 1):
                     update(completed=done, status=sources[done - 1].name)

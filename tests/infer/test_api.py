@@ -158,5 +158,6 @@ def test_many_recordings_give_what_each_would_alone(detector, tmp_path):
     found = list(detector.detect_each(iter(recordings), 8000))
     assert list(map(bare, found)) == [near(EVENTS), near([(0.5, 1.0, "high")]), []]
     assert found == [detector.detect(recording, 8000) for recording in recordings]
-    with pytest.raises(sedkit.InputError, match="give a list"):
-        next(detector.detect_each("a.wav"))
+    for one in "a.wav", np.zeros((8000, 2)):
+        with pytest.raises(sedkit.InputError, match="takes a list"):
+            detector.detect_each(one, 8000)

@@ -5,12 +5,14 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 import torch
 
 from sedkit.infer.journal import Journal
+from sedkit.nn import MelSpectrogram
 from tests.infer.tones import MODEL, write_tones
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has workers")
@@ -62,14 +64,46 @@ def contents(folder):
 
 @pytest.mark.usefixtures("finishing")
 def test_workers_give_what_threads_do(cli, random_model):
-    command = "detect", random_model, "--device=cpu", "--format=json", "--raw", "--scores"
-    printed = cli(*command, "by workers", "audio").stdout
+    command = "detect", random_model, "--device=cpu", "--force", "-o", "out.json", "--raw"
+    cli(*command, "--scores", "by workers", "audio")
+    written = Path("out.json").read_text()
     assert len(processes() - {os.getpid()}) == 2
     few = sorted(Path("audio").iterdir())[:5]
-    start = cli(*command, "by threads", *few).stdout
+    cli(*command, "--scores", "by threads", *few)
     assert os.getpid() in processes()
-    assert printed.startswith(start.removesuffix("\n]\n"))
+    assert written.startswith(Path("out.json").read_text().removesuffix("\n]\n"))
     assert contents("by threads").items() < contents("by workers").items()
+
+
+@pytest.mark.usefixtures("finishing")
+def test_workers_print_in_order(cli):
+    printed = cli(*TABLE[:4]).stdout
+    assert os.getpid() not in processes()
+    assert printed == alone(cli, *TABLE[:4])
+
+
+@pytest.mark.usefixtures("finishing")
+def test_files_without_a_journal_keep_the_job_on_threads(cli):
+    cli(*TABLE[:4], "--scores", "scores")
+    assert processes() == {os.getpid()}
+
+
+def test_a_plugin_whose_threads_are_lost_in_a_fork_does_not_hang(cli, monkeypatch):
+    expected, forward = cli(*TABLE[:4]).stdout, MelSpectrogram.forward
+    monkeypatch.setattr("sedkit.infer.workers._PATIENCE", 0.5)
+    with ThreadPoolExecutor(1) as pool:
+        monkeypatch.setattr(MelSpectrogram, "forward", lambda *a: pool.submit(forward, *a).result())
+        result = cli(*TABLE[:4])
+    assert "one process does the rest" in result.stderr
+    assert result.stdout == expected
+
+
+def test_a_job_goes_on_where_no_process_can_start(cli, monkeypatch):
+    def refuse():
+        raise BlockingIOError
+
+    monkeypatch.setattr(os, "fork", refuse)
+    assert cli(*TABLE[:4]).stdout == alone(cli, *TABLE[:4])
 
 
 @pytest.mark.usefixtures("finishing")
@@ -122,17 +156,22 @@ def test_a_workers_error_reaches_the_user(cli, finishing):
 def test_workers_end_with_the_command(cli, stop):
     held = (
         "import os, time, torch; from pathlib import Path; from sedkit.cli import main;"
-        "from sedkit.infer.journal import Journal; torch.set_num_threads(2);"
+        "from sedkit.runs import recordings; torch.set_num_threads(2);"
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
-        "Journal.finish = lambda *_: (Path(f'{os.getpid()}.held').touch(), time.sleep(300)); main()"
+        "hold = lambda: (Path(f'{os.getpid()}.held').touch(), time.sleep(300));"
+        "recordings._steps = lambda *_: hold(); main()"
     )
-    with subprocess.Popen([sys.executable, "-c", held, *TABLE], stderr=subprocess.PIPE) as job:
+    command = [sys.executable, "-c", held, *TABLE]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, process_group=0) as job:
         while len(workers := list(Path().glob("*.held"))) < 2 and job.poll() is None:
             time.sleep(0.05)
-        job.send_signal(stop)
+        drafts = list(Path("scores").iterdir())
+        # A terminal sends Ctrl-C to every process of a command.
+        (os.killpg if stop == signal.SIGINT else os.kill)(job.pid, stop)
         # The pipe closes only when the workers are gone too.
         said = job.communicate(timeout=120)[1].decode()
-    assert len(workers) == 2
+    assert len(workers) == len(drafts) == 2
+    assert list(Path("scores").iterdir()) == []
     assert "Traceback" not in said
     assert ("--resume" in said) == (stop == signal.SIGINT)
     cli(*TABLE, "--resume")

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 import torch
 
+from sedkit.nn import MelSpectrogram
 from sedkit.plugin import Kind, choose, installed
 from tests.training import tones
 
@@ -31,6 +32,18 @@ def test_core_features_are_the_baselines_as_librosa_computes_them():
     ours = features(sample_rate=44100, fft=2048, hop=511, mels=64)(torch.tensor(waveform)[None])
     assert ours.shape == (1, 864, 64)
     np.testing.assert_allclose(ours[0], librosa.amplitude_to_db(mels).T, atol=0.01)
+
+
+@pytest.mark.parametrize("power", [False, True])
+def test_mels_follow_what_a_subclass_changes(power):
+    mels = MelSpectrogram(8000, 255, 100, 24, taper="hann", power=power, equal_area=True)
+    mels.width = 13  # As one that goes on to cepstra does.
+    mels.filters[:] = mels.filters.flip(1)
+    waveforms = torch.randn(3, 120_001, generator=torch.Generator().manual_seed(0))
+    torch.testing.assert_close(mels(waveforms), mels.plain(waveforms), rtol=1e-3, atol=1e-5)
+    mels.filters = torch.nn.Parameter(mels.filters)
+    assert mels(waveforms).requires_grad
+    assert mels.double()(waveforms.double()).dtype == torch.float64
 
 
 @pytest.mark.parametrize("name", installed().names(Kind.FEATURE_EXTRACTOR))
