@@ -8,6 +8,7 @@ import numpy as np
 from sedkit.data import audio
 from sedkit.data.dataset import Dataset, Recording
 from sedkit.data.slots import MAX_BAG
+from sedkit.data.spectrum import Spectrum, foreground, whole
 
 _LISTENED_TO = 8
 """Examples of each class whose spectrum is measured."""
@@ -31,6 +32,12 @@ def typical_lengths(dataset: Dataset) -> dict[str, float]:
         for event in recording.labels.events or ():
             lengths.setdefault(event.label, []).append(event.offset - event.onset)
     return {label: median(found) for label, found in sorted(lengths.items())}
+
+
+def usual_duration(dataset: Dataset) -> float:
+    """Nine tenths of the labelled training time lie in recordings of at most these seconds."""
+    durations = np.sort([recording.duration for recording in (*dataset.strong, *dataset.weak)])
+    return float(durations[np.argmax(durations.cumsum() >= 0.9 * durations.sum())])
 
 
 def bandwidth(dataset: Dataset) -> float:
@@ -99,23 +106,18 @@ def _examples(dataset: Dataset) -> dict[str, list[tuple[Recording, float, float]
 
 
 def _share_above(recording: Recording, start: float, length: float, frequency: float) -> float:
-    hertz, shares = _spectrum(recording, start, length)
-    return float(shares[hertz > frequency].sum())
+    spectra = _spectra(recording, start, length)
+    return max(float(shares[hertz > frequency].sum()) for hertz, shares in spectra)
 
 
 def _rolloff(recording: Recording, start: float, length: float) -> float:
-    hertz, shares = _spectrum(recording, start, length)
-    return float(hertz[np.argmax(shares.cumsum() > 0.8)])
+    spectra = _spectra(recording, start, length)
+    return max(float(hertz[np.argmax(shares.cumsum() > 0.8)]) for hertz, shares in spectra)
 
 
-def _spectrum(recording: Recording, start: float, length: float) -> tuple[np.ndarray, np.ndarray]:
-    """Frequencies, and their shares of the power. Wind and hum, below 200 Hz, are left out."""
-    rate = audio.probe(recording.path).sample_rate
-    samples = audio.read(recording.path, rate, recording.start + start, length)
-    count = max(len(samples), 1)
-    hertz = np.fft.rfftfreq(count, 1 / rate)
-    power = np.abs(np.fft.rfft(samples, count)) ** 2 * (hertz > 200)
-    return hertz, power / (power.sum() + 1e-20)
+def _spectra(recording: Recording, start: float, length: float) -> list[Spectrum]:
+    """A steady sound shows in the whole; a call over louder noise, only in what stands out."""
+    return [take(recording.path, recording.start + start, length) for take in (whole, foreground)]
 
 
 def _long_tags(dataset: Dataset, window: float) -> Iterator[str]:

@@ -5,7 +5,7 @@ from functools import reduce
 
 from sedkit.console import note
 from sedkit.data import Dataset
-from sedkit.data.fit import bandwidth, highest_rate, typical_lengths
+from sedkit.data.fit import bandwidth, highest_rate, typical_lengths, usual_duration
 from sedkit.recipe import Recipe
 from sedkit.recipe.document import Document
 from sedkit.recipe.layers import overlay, setting
@@ -15,6 +15,7 @@ RATES = (16_000, 32_000, 48_000, 96_000, 192_000, 384_000)
 HOPS = (0.016, 0.008, 0.004, 0.002)
 HOPS_PER_EVENT = 12
 HOPS_PER_WINDOW = 625
+FEWEST_HOPS = 32
 
 
 def fitted(document: Document, data: Dataset, demo: bool = False) -> Document:
@@ -35,15 +36,18 @@ def fitted(document: Document, data: Dataset, demo: bool = False) -> Document:
 def _scales(recipe: Recipe, data: Dataset) -> dict[str, object]:
     given = recipe.features.options.model_dump(exclude_unset=True)
     rate = given.get("sample_rate") or _rate(data)
-    lengths = list(typical_lengths(data).values()) or [1.0]
+    duration = usual_duration(data)
+    lengths = list(typical_lengths(data).values()) or [min(duration, 1.0)]
     longest = max(lengths)
     seconds = next((hop for hop in HOPS if hop * HOPS_PER_EVENT <= min(lengths)), HOPS[-1])
     hop = given.get("hop") or max(1, round(seconds * rate))
+    # A window of mostly padding is slow to learn from, and unlike any in a long recording.
+    filled = max(math.ceil(round(100 * duration, 6)) / 100, FEWEST_HOPS * hop / rate)
     return {
         "features.sample_rate": rate,
         "features.hop": hop,
         "features.fft": 2 ** max(5, round(math.log2(4 * hop))),
-        "window": round(HOPS_PER_WINDOW * hop / rate, 2),
+        "window": round(min(HOPS_PER_WINDOW * hop / rate, filled), 2),
         "segmenter.window": [
             round(8 * hop / rate, 3),
             round(min(max(longest / 4, 32 * hop / rate), 10), 3),

@@ -7,11 +7,12 @@ import soundfile
 
 @pytest.fixture
 def scales(cli, tmp_path):
-    def fit(rate, pitch, length, *settings):
-        time = np.arange(3 * rate) / rate
+    def fit(rate, pitch, length, *settings, seconds=12, rumble=0):
+        time = np.arange(round(seconds * rate)) / rate
         for index in range(8):
             noise = np.random.default_rng(index).normal(0, 0.01, len(time))
-            onset = 0.2 + index / 10
+            noise += rumble * np.sin(2 * np.pi * (400 + 50 * index) * time)
+            onset = min(0.2, seconds / 10) * (1 + index / 2)
             burst = np.sin(2 * np.pi * pitch * time) * ((time >= onset) & (time < onset + length))
             soundfile.write(tmp_path / f"{index}.wav", 0.3 * burst + noise, rate)
             (tmp_path / f"{index}.txt").write_text(f"{onset}\t{onset + length}\tcall\n")
@@ -37,6 +38,15 @@ def test_rates_follow_the_bandwidth_and_the_event_lengths(scales, sound, expecte
     found = scales(*sound)
     keys = "features.sample_rate", "features.hop", "features.fft", "window"
     assert [found[key] for key in keys] == expected
+
+
+def test_a_call_is_heard_above_a_louder_background(scales):
+    assert scales(192_000, 40_000, 0.05, seconds=2, rumble=0.65)["features.sample_rate"] == "96000"
+
+
+@pytest.mark.parametrize(("seconds", "window"), [(2.5, "2.5"), (0.4, "0.51")])
+def test_a_window_is_not_mostly_padding(scales, seconds, window):
+    assert scales(16000, 1000, 0.2, seconds=seconds)["window"] == window
 
 
 def test_what_the_user_sets_stays_and_the_rest_fits_it(scales):
