@@ -53,6 +53,8 @@ class Dataset:
     """The files that were missing, if skipping them was asked for."""
     top_frequencies: dict[str, float] = field(default_factory=dict)
     """For each class whose labels give one, the median upper frequency in hertz."""
+    learnt: tuple["SplitRow", ...] = ()
+    """Other audio, on which the weights that training starts from were trained."""
 
     @property
     def subsets(self) -> dict[str, tuple[Recording, ...]]:
@@ -72,11 +74,16 @@ class Dataset:
 
     def save_split(self, path: Path) -> None:
         """Write a table of the stretch of audio that each recording of each subset is."""
-        rows = (
-            (subset, r.name, str(r.path), *_times(r), str(self._checksums[r.path]))
+        rows = [
+            SplitRow(subset, r.name, r.path, r.start, r.start + r.duration, self._checksums[r.path])
             for subset, r in self._members()
+        ]
+        rows += [row._replace(subset="learnt") for row in self.learnt]
+        cells = (
+            (subset, name, str(file), f"{start:.3f}", f"{end:.3f}", crc)
+            for subset, name, file, start, end, crc in rows
         )
-        write_table(path, SplitRow._fields, rows)
+        write_table(path, SplitRow._fields, cells)
 
     @cached_property
     def _checksums(self) -> dict[Path, int]:
@@ -99,19 +106,15 @@ class SplitRow(NamedTuple):
 def read_split(path: Path) -> list[SplitRow]:
     """Read what `Dataset.save_split` wrote."""
     table = read_table(path, SplitRow._fields)
+
+    def row(subset: str, name: str, file: str, start: str, end: str, crc: str = "") -> SplitRow:
+        times = table.number(start), table.number(end)
+        return SplitRow(subset, name, Path(file), *times, int(crc) if crc else None)
+
     try:
-        return [
-            SplitRow(
-                subset, name, Path(file), table.number(start), table.number(end), *map(int, crc)
-            )
-            for subset, name, file, start, end, *crc in table.rows
-        ]
+        return [row(*cells) for cells in table.rows]
     except (TypeError, ValueError):
         raise InputError(f"{path}: not the split that a run saved; restore it") from None
-
-
-def _times(recording: Recording) -> tuple[str, str]:
-    return f"{recording.start:.3f}", f"{recording.start + recording.duration:.3f}"
 
 
 def checksum(path: Path) -> int:

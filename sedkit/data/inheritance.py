@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from sedkit.data.dataset import SplitRow, checksum
+from sedkit.data.dataset import HELD_OUT, SplitRow, checksum
 
 
 class InheritedSplit:
@@ -28,6 +28,12 @@ class InheritedSplit:
             return found
         namesakes = self._by_name.get(_composed(path.name))
         return namesakes.get(self._checksum(path), []) if namesakes else []
+
+    def learnt_outside(self, paths: Iterable[Path]) -> tuple[SplitRow, ...]:
+        """The training audio in other files than these. The weights go on knowing it."""
+        used = {row for path in paths for row in self.rows(path)}
+        rows = (row for rows in self._by_path.values() for row in rows)
+        return tuple(row for row in rows if row.subset not in HELD_OUT and row not in used)
 
 
 def _composed(path: Path | str) -> str:

@@ -69,6 +69,9 @@ def inspect_dataset(
         notes=findings.notes,
         skipped=findings.skipped,
         top_frequencies=vocabulary.top_frequencies,
+        learnt=inherited.learnt_outside(
+            r.path for s in (*HELD_OUT, "strong", "weak") for r in subsets[s]
+        ),
     )
     return dataset, list(dict.fromkeys(findings.errors))
 
@@ -136,8 +139,25 @@ def _groups(layout: Layout, entries: list[Entry], findings: Findings) -> dict[Pa
     return groups
 
 
+def _review_absence(
+    layout: Layout, classes: tuple[str, ...], weak: list[Recording], findings: Findings
+) -> None:
+    """From tags alone, a class is learnt only by contrast with recordings that lack it."""
+    everywhere = [c for c in classes if all(c in recording.labels.present for recording in weak)]
+    for label in everywhere:
+        findings.note("classes in every tagged recording, which will be detected everywhere", label)
+    if everywhere and len(everywhere) == len(classes):
+        problem = (
+            f"every training recording is tagged {' and '.join(classes)}, so the model would "
+            "detect that everywhere; add recordings without it, such as a folder under `ignore`"
+        )
+        findings.errors.append(layout.document.problem((), problem))
+
+
 def _review(layout: Layout, classes: tuple[str, ...], subsets: Subsets, findings: Findings) -> None:
     """What can only be said of the finished whole."""
+    if subsets["weak"] and not subsets["strong"] and not findings.errors:
+        _review_absence(layout, classes, subsets["weak"], findings)
     sides = {"training": subsets["strong"] + subsets["weak"]} | {s: subsets[s] for s in HELD_OUT}
     for side, recordings in sides.items():
         present = {label for recording in recordings for label in recording.labels.present}

@@ -222,3 +222,26 @@ def test_an_inherited_split_follows_files_that_moved(studio):
     with pytest.raises(InputError, match="is training audio of the run given as --init") as caught:
         load_dataset(studio.data("strong: other\nvalidation: moved"), split=saved)
     assert len(caught.value.problems) == len(old.strong)
+
+
+def test_what_was_learnt_is_handed_on_by_a_run_on_other_audio(studio):
+    studio.clips("first", 20)
+    studio.clips("second", 20)
+    saved = [studio.folder / f"{run}.tsv" for run in range(3)]
+    (old := load_dataset(studio.data("strong: first"))).save_split(saved[0])
+    for run in 1, 2:
+        load_dataset(studio.data("strong: second"), split=saved[run - 1]).save_split(saved[run])
+    studio.clips("first/more", 20)
+    new = load_dataset(studio.data("strong: first"), split=saved[2])
+    assert set(names(old)["strong"]) < set(names(new)["strong"])
+
+
+def test_a_class_that_is_never_absent_cannot_be_learnt_from_tags(studio):
+    for index in range(12):
+        studio.record(f"clips/Owl/{index}.wav")
+    text = "weak: {audio: clips, labels: folders}"
+    (error,) = studio.errors(text)
+    assert "every training recording is tagged Owl" in error
+    for index in range(12):
+        studio.record(f"clips/wind/{index}.wav")
+    assert studio.check(f"{text}\nignore: [wind]")["errors"] == []
