@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
 
-from sedkit.data.tables import format_rows
+from sedkit.data.tables import bare_cell, format_rows
 from sedkit.events import Event
 
 Results = Iterable[tuple[str, Sequence[Event]]]
@@ -44,7 +44,7 @@ def json_line(event: Event) -> str:
 
 
 def audacity_labels(events: Sequence[Event]) -> str:
-    return format_rows((*_times(event), event.label) for event in events)
+    return "".join("\t".join([*_times(event), bare_cell(event.label)]) + "\n" for event in events)
 
 
 def raven_table(events: Sequence[Event], top: float) -> str:

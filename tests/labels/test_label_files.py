@@ -147,7 +147,7 @@ def test_every_bad_row_is_reported_and_the_good_ones_are_kept(saved):
         ("#DIV/0!\t1\tDog\n2\t3\tCat\n", ":1: '#DIV/0!' is not a number"),
         ("0.5 1.25 Dog\n", "separate cells with tabs"),
         ("0.5 1.25 Dog\n2\t3\tCat\n3\t4\tCat\n4\t5\tCat\n", ":1: .* is not a number"),
-        ('0\t1\t"Dog\n2\t3\tCat"\n', "line break"),
+        ('0\t1\t"Dog\nCat"\n', "line break"),
         (RAVEN + "Who\tWhat\n1\tS\t0\t1\t9\tme\tDog\n", "label_column"),
         (RAVEN + "Begin File\tX\n1\tS\t0\t1\t9\ta\tDog\n2\tS\t70\t71\t9\tb\tDog\n", "File Offset"),
         ('# YTID, start_seconds, end_seconds, positive_labels\nx, 30, 40, "/m/0k4j"\n', "video"),
@@ -187,6 +187,19 @@ def test_audacity_frequency_lines_and_points(saved):
 def test_audacity_labels_are_any_text(saved, label):
     found = read_labels(saved(f"0,500000\t1,250000\t{label}\n"))
     assert found.labels() == {"rec": Labels((DOG._replace(label=label),))}
+
+
+@pytest.mark.parametrize("row", ["{0}\t9\t{1}\n", "{0}\tS\t{0}\t9\t900\t{1}\n"])
+@pytest.mark.parametrize("labels", [['"fee-bee" song', "Dog"], ['"loud', "Dog", '12"'], ['"', '"']])
+def test_between_tabs_a_quote_that_encloses_no_cell_is_text(saved, row, labels):
+    header = RAVEN + "Species\n" if "S" in row else ""
+    found = read_labels(saved(header + "".join(row.format(*each) for each in enumerate(labels))))
+    assert [row.label for row in found.rows] == labels
+
+
+def test_between_tabs_a_spreadsheet_may_still_quote(saved):
+    text = 'onset\toffset\tlabel\tnote\n1\t2\t"Dog"\t"far\n2 of them"\n3\t4\t"A ""x"""\n'
+    assert [row.label for row in read_labels(saved(text)).rows] == ["Dog", 'A "x"']
 
 
 @pytest.mark.parametrize("text", ["0.5\t1.25\t\n", RAVEN + "\n1\tS\t0.5\t1.25\t900\n"])

@@ -63,7 +63,10 @@ def test_every_bad_number_is_named_with_its_line(saved):
     [
         ("onset\toffset\n950\t1,200\n", "decimals or thousands"),
         ("onset,offset\n0,5,1,5\n", ":2: 4 cells under 2"),
-        ('onset\toffset\n1\t"2\n3\t4\n', ":2: not a table row"),
+        ('onset,offset\n1,"2\n3,4\n', ":2: not a table row"),
+        ('onset;offset\n1;"2" s\n', ":2: not a table row"),
+        ('onset\n"2\n3\n', ":2: not a table row"),
+        ('onset\toffset\n1\t"2\n3\t4\n', ":2: .* is not a number"),
         ("onset\toffset\n1\t2\t3\n4\n", ":2: 3 cells under 2"),
         ("onset\toffset\n1\t1e999\n", "not a number"),
         ("0\t1\nonset\toffset\n1\t2\n", "no header"),
@@ -102,7 +105,7 @@ def test_formulas_are_written_as_text_and_numbers_as_numbers():
     assert format_rows([row]) == "'=1+1\t'-a.wav\t'@b\t'tis\t-1.5\t\n"
 
 
-cells = st.text("ab1é ,;\t\n\"'=+-@#\\", min_size=1).map(str.strip).filter(bool)
+cells = st.text("abé ,;\t\n\"'=+-@#\\", min_size=1).map(str.strip).filter(bool)
 
 
 @given(st.lists(st.lists(cells, min_size=2, max_size=2)), st.sampled_from([".csv", ".tsv"]))

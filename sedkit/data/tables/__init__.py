@@ -11,12 +11,13 @@ from sedkit.data.tables.reading import (
     read_table,
 )
 from sedkit.data.tables.text import check_limit, read_head, read_text
-from sedkit.data.tables.writing import format_rows, separator_for, write_table
+from sedkit.data.tables.writing import bare_cell, format_rows, separator_for, write_table
 
 __all__ = [
     "HEAD_LINES",
     "MAX_CELLS",
     "Table",
+    "bare_cell",
     "check_limit",
     "column_key",
     "format_rows",

@@ -25,6 +25,12 @@ _COMMA_NUMBER = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _NUMBER = re.compile(r"[-+]?(\d+|\d*[.,]\d+)([eE][-+]?\d+)?")
 _FILE_NAME = re.compile(r".+\.[A-Za-z]\w{2,3}")
+# A cell that opens with a quote. It is `quoted` if it ends with one before the next row of times.
+_OPENS_QUOTE = re.compile(
+    r'(?<![^\t\n]) *"(?:'
+    r'(?P<quoted>(?:[^"\n]|""|\n(?![^"\n]*\d\t\d[\d.,]*\t))*+"(?![^\t\n]))'
+    r"|[^\t\n]*)"
+)
 
 
 @dataclass
@@ -167,6 +173,8 @@ def _split(
     path: Path, body: str, separator: str, skipped: int
 ) -> tuple[list[list[str]], list[int]]:
     """Return the rows that are not empty, and their line numbers."""
+    if separator == "\t" and '"' in body and "\t" in body:
+        body = _OPENS_QUOTE.sub(_quoted, body)
     source = (match[0] for match in re.finditer(".*\n|.+", body)) if '"' in body else None
     reader = csv.reader(
         source or body.split("\n"), delimiter=separator, skipinitialspace=True, strict=True
@@ -183,6 +191,11 @@ def _split(
         remedy = 'a cell that opens with " must end with it, and double any " inside'
         raise InputError(f"{path}:{line}: not a table row ({error}); {remedy}") from None
     return rows, lines
+
+
+def _quoted(cell: re.Match[str]) -> str:
+    """Audacity and Raven never quote, so between tabs a quote that encloses no cell is text."""
+    return cell[0] if cell["quoted"] else '"' + cell[0].replace('"', '""') + '"'
 
 
 def _ends_in_index(rows: list[list[str]], named: int) -> bool:

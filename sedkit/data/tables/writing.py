@@ -22,6 +22,17 @@ def format_rows(rows: Iterable[Sequence[object]], separator: str = "\t") -> str:
     return out.getvalue()
 
 
+def bare_cell(text: str) -> str:
+    """A cell between tabs, on one line, for a program that would show a table's quoting."""
+    text = " ".join(text.split())
+    if FORMULA.match(text):
+        return f"'{text}"
+    if FORMULA.match(text.lstrip('"')):  # A spreadsheet would drop the quotes and run the rest.
+        return format_rows([[text]]).rstrip("\n")
+    # With a space after them, the reader does not take enclosing quotes for quoting.
+    return f"{text} " if text.startswith('"') and text.endswith('"') else text
+
+
 def separator_for(path: Path) -> str:
     """Commas for a `.csv` file, and tabs for any other."""
     return "," if path.suffix.lower() == ".csv" else "\t"
