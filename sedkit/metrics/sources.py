@@ -1,7 +1,7 @@
 """Reads a reference, a system's output and durations, and finds every way they fail to fit."""
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -132,17 +132,35 @@ def _name_in(root: Path, file: Path, stem: str) -> str:
 
 
 def _add_value(side: _Side, name: str, value: Any, place: str) -> None:
-    if isinstance(value, Scores):
-        if found := fault(value, value.classes):
-            side.problems.append(f"{place}: {found}")
-        else:
-            _add_windows(side, name, (value,), place)
-    else:
-        known = value if isinstance(value, Labels) else Labels(tuple(Event(*e) for e in value))
-        side.labels[name] = known
-        for label in known.present:
-            side.classes.setdefault(label, place)
     side.recordings[name] = place
+    try:
+        if isinstance(value, Scores):
+            _require_names(value.classes)
+            if found := fault(value, value.classes):
+                raise InputError(found)
+            _add_windows(side, name, (value,), place)
+        else:
+            side.labels[name] = known = _as_labels(value)
+            for label in known.present:
+                side.classes.setdefault(label, place)
+    except InputError as error:
+        side.problems += [f"{place}: {problem}" for problem in error.problems]
+
+
+def _as_labels(value: Any) -> Labels:
+    try:
+        known = value if isinstance(value, Labels) else Labels(tuple(Event(*e) for e in value))
+    except TypeError:
+        raise InputError("expected events; give a list of (onset, offset, class name)") from None
+    _require_names(event.label for event in known.events or ())
+    _require_names(known.tags or ())
+    return known
+
+
+def _require_names(classes: Iterable[object]) -> None:
+    for label in classes:
+        if not isinstance(label, str):
+            raise InputError(f"the class {label!r} is not text; give its name, or str() of its id")
 
 
 def _add_label_file(side: _Side, root: Path, file: Path) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from sedkit import InputError, Scores, evaluate
+from sedkit import InputError, Labels, Scores, evaluate
 from sedkit.data.suffixes import AUDIO
 from sedkit.metrics import clips_path, read_score_table, score_writer
 
@@ -129,6 +129,22 @@ def test_bad_events_in_memory_are_refused():
     for times in (2, 1), (-1, 1), (0, float("nan")):
         with pytest.raises(InputError, match="a: Dog runs from"):
             evaluate({"a": [(1, 2, "Dog")]}, {"a": [(*times, "Dog")]})
+
+
+@pytest.mark.parametrize(
+    ("events", "remedy"),
+    [
+        ([(1, 2, 1)], "the class 1 is not text; give its name"),
+        (Labels(tags=frozenset({1})), "the class 1 is not text"),
+        ([(1, 2)], "expected events; give a list of"),
+        ((1, 2, "Dog"), "expected events; give a list of"),
+    ],
+)
+def test_events_in_memory_need_a_class_name(events, remedy):
+    with pytest.raises(InputError) as caught:
+        evaluate({"a": events}, {"a": events})
+    for role, problem in zip(("reference", "predictions"), caught.value.problems, strict=True):
+        assert problem.startswith(f"{role}['a']: {remedy}")
 
 
 def test_score_tables_may_be_larger_than_label_tables(score, monkeypatch):
