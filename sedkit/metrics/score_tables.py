@@ -84,12 +84,13 @@ def is_score_table(path: Path) -> bool:
         return False
     table = parse_table(path, read_head(path, HEAD_LINES + 5), _TIMES, problems=[])
     keys = set(map(column_key, table.header))
-    if not keys > set(_TIMES) or keys & {"filename", "eventlabel", "label"}:
+    named = sum(map(bool, table.header))
+    if not keys >= set(_TIMES) or named < 3 or keys & {"filename", "eventlabel", "label"}:
         return False
     # A class may be called `sound`, as a column of labels may. Only the labels are words.
     labels = [column for name in LABEL if (column := table.column(name)) is not None]
     cells = [row[column] for row in table.rows for column in labels]
-    return not labels or (len(keys) > 3 and bool(cells) and all(map(is_number, cells)))
+    return not labels or (len(table.header) > 3 and bool(cells) and all(map(is_number, cells)))
 
 
 def read_score_table(path: Path) -> tuple[Scores, ...]:
@@ -117,14 +118,16 @@ def read_score_table(path: Path) -> tuple[Scores, ...]:
 def _read(path: Path) -> tuple[tuple[str, ...], np.ndarray, np.ndarray, np.ndarray]:
     header, values = read_numbers(path, _TIMES)
     keys = list(map(column_key, header))
+    # The first of each name is the time, as a class may be called `onset` too.
+    times = [keys.index(time) for time in _TIMES if time in keys]
     # pandas writes its index as a column without a name.
-    columns = [column for column, name in enumerate(header) if name and keys[column] not in _TIMES]
+    columns = [column for column, name in enumerate(header) if name and column not in times]
     classes = tuple(" ".join(header[column].split()) for column in columns)
-    if any(keys.count(time) != 1 for time in _TIMES) or not 0 < len(set(classes)) == len(classes):
+    if len(times) < 2 or not 0 < len(set(classes)) == len(classes):
         raise InputError(f"{path}:1: expected the columns onset, offset, and each class once")
     if not len(values):
         raise InputError(f"{path}: no rows; give one row a frame")
-    onsets, offsets = (values[:, keys.index(time)].copy() for time in _TIMES)
+    onsets, offsets = (values[:, column].copy() for column in times)
     return classes, onsets, offsets, values.take(columns, axis=1)
 
 
