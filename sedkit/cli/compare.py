@@ -47,6 +47,7 @@ def compare(
     figures = partial(getattr(comparison, table), subset=str(on))
     found = [system.spreads(figures) for system in systems]
     places = list(dict.fromkeys(place for spreads in found for place in spreads))
+    places.sort(key=lambda place: place[0] == comparison.MACRO_MEAN)
     title = _title(finished, on, seeds=len(systems) < len(finished))
 
     if as_json:

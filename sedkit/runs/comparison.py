@@ -15,6 +15,8 @@ from sedkit.runs.results import recipe_of, saved_scores
 Figures = dict[str, dict[str, float | None]]
 """For each heading (a class, say, or the empty one for the whole), figures by key."""
 
+MACRO_MEAN = "macro mean"
+
 
 class Spread(NamedTuple):
     mean: float
@@ -67,7 +69,7 @@ def summary(run: Run, subset: str) -> Figures:
 
 def classes(run: Run, subset: str) -> Figures:
     metrics = _metrics(run, subset)
-    rows = {**metrics["per_class"], "macro mean": metrics}
+    rows = {**metrics["per_class"], MACRO_MEAN: metrics}
     return {name: {k: row[k] for k in ("event_f1", "segment_f1")} for name, row in rows.items()}
 
 

@@ -4,6 +4,7 @@ Every later release must open it. Never rewrite it: a new format gets a sample o
 """
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -43,3 +44,11 @@ def test_its_split_still_guards_against_leaks(tmp_path, monkeypatch):
 
 def test_it_can_be_compared(cli):
     assert f"{100 * SAVED['test']['event_f1']:.1f}" in cli("compare", RUN).stdout
+
+
+def test_the_macro_mean_comes_after_the_classes_of_all_runs(cli, tmp_path):
+    other = shutil.copytree(RUN, tmp_path / "other")
+    (other / "metrics.json").write_text(json.dumps(SAVED).replace('"bell"', '"gong"'))
+    table = cli("compare", RUN, other, "--table=classes", "--markdown").stdout
+    headings = [line.split("|")[1].strip() for line in table.splitlines() if "|" in line]
+    assert headings[-2:] == ["gong", "macro mean"]
