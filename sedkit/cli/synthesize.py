@@ -29,7 +29,10 @@ def synthesize(
         tuple[float, float], Option(metavar="MIN MAX", help="dB of a sound over the background.")
     ] = (6, 30),
     polyphony: Annotated[int, Option(min=1, help="The most sounds at one time.")] = 3,
-    trim: Annotated[float, Option(help="dB below a sound's peak at which silence starts.")] = 30,
+    trim: Annotated[
+        float | None,
+        Option(help="dB below a sound's peak at which silence starts. Default: 30, or its noise."),
+    ] = None,
     validation: Annotated[float, Option(help="Share of the clips and of the sources.")] = 0.15,
     test: Annotated[float, Option(help="Share of the clips and of the sources.")] = 0.15,
     seed: Annotated[int, Option(min=0, help="The same seed gives the same set.")] = 0,
@@ -43,7 +46,7 @@ def synthesize(
         "--duration: give 0.1 to 600 seconds": 0.1 <= duration <= 600,
         "--per-clip: give MIN then MAX, from 1 to 1000": 1 <= per_clip[0] <= per_clip[1] <= 1000,
         "--snr: give MIN then MAX, from -40 to 60 dB": -40 <= snr[0] <= snr[1] <= 60,
-        "--trim: give more than 0 dB, and at most 120": 0 < trim <= 120,
+        "--trim: give more than 0 dB, and at most 120": trim is None or 0 < trim <= 120,
         "--validation: give a share above 0, such as 0.15": validation > 0,
         "--test: give a share such as 0.15, or 0 for no test set": test >= 0,
         "--validation and --test: leave a share for training": validation + test < 1,

@@ -122,8 +122,42 @@ def test_a_stray_click_is_no_event(mixed, sounds):
     for n in range(4):
         click = 0.3 * tone(2000, 0.2, 0.01, 0.5)
         save(sounds / f"low/{n}.wav", np.concatenate([click, tone(300 + n, 0, 0.5)]))
-    events = [e for _, found, _ in clips(mixed("--per-clip", 1, 1)) for e in found]
-    assert {round(e.offset - e.onset, 1) for e in events if e.label == "low"} == {0.5}
+    assert low_lengths(mixed("--per-clip", 1, 1)) == {0.5}
+
+
+def low_lengths(out):
+    events = [e for _, found, _ in clips(out) for e in found]
+    return {round(e.offset - e.onset, 1) for e in events if e.label == "low"}
+
+
+def hiss(seed, seconds=3, rate=RATE):
+    return np.random.default_rng(seed).normal(0, 1, seconds * rate)
+
+
+@pytest.mark.parametrize(("options", "seconds"), [((), 0.5), (("--trim", 30), 3)])
+def test_the_steady_noise_of_sources_is_silence_by_default(mixed, sounds, options, seconds):
+    for n, level in enumerate([0.01, 0.015, 0.02, 0.03]):
+        save(sounds / f"low/{n}.wav", tone(300 + 20 * n, 1, 0.5, 1.5) + level * hiss(n))
+    assert low_lengths(mixed("--per-clip", 1, 1, *options)) == {seconds}
+
+
+@pytest.mark.parametrize(
+    "decibels",
+    [(0, 0), (0, -20), (-20, 0), (-25, 0, -25), (0, *[-18] * 9)],
+    ids=["steady", "dying", "swelling", "passing", "struck"],
+)
+def test_a_sustained_sound_keeps_its_quiet_parts(mixed, sounds, decibels):
+    levels = np.interp(np.linspace(0, 1, 3 * RATE), np.linspace(0, 1, len(decibels)), decibels)
+    for n in range(4):
+        save(sounds / f"low/{n}.wav", 0.1 * 10 ** (levels / 20) * hiss(n))
+    assert low_lengths(mixed("--per-clip", 1, 1)) == {3}
+
+
+def test_a_lone_noisy_source_is_kept_whole_with_a_note(cli, sounds, tmp_path):
+    save(sounds / "low/0.wav", tone(300, 1, 0.5, 1.5) + 0.02 * hiss(0))
+    said = cli("synthesize", sounds, "--out", tmp_path / "set", "--clips", 20).stderr
+    assert "low (1 of 4 files)" in said
+    assert "lower --trim" in said
 
 
 def test_a_sound_longer_than_a_clip_is_cut(mixed):

@@ -14,6 +14,7 @@ from sedkit.data import audio
 from sedkit.data.labels import similar_names
 from sedkit.data.labels.rows import class_name
 from sedkit.data.synthesis.copies import Print, firsts
+from sedkit.data.synthesis.floors import TRIM, Floor, class_trims, find_floor
 from sedkit.data.synthesis.mixer import Bank, Mixing, Sound, isolate, noise
 from sedkit.data.synthesis.writing import write_set
 from sedkit.data.twins import sketch
@@ -37,6 +38,28 @@ class _Stretch(NamedTuple):
     duration: float
 
 
+class _Sources:
+    """Loads isolated sounds, and notes each file's noise floor while it is decoded."""
+
+    def __init__(self, folder: Path, mixing: Mixing, trim: float | None) -> None:
+        self.folder, self.mixing, self.trim = folder, mixing, trim or TRIM
+        self.floors: dict[Path, Floor | None] = {}
+        self.trims: dict[Path, float] = {}
+        self._cached = lru_cache(max(1, CACHE_BYTES // (4 * mixing.length)))(self._read)
+
+    def load(self, path: Path) -> Sound:
+        return self._cached(path, self.trims.get(path, self.trim))
+
+    def _read(self, path: Path, trim: float) -> Sound:
+        rate = self.mixing.sample_rate
+        samples = audio.read(path, rate, duration=SEARCHED_SECONDS + self.mixing.duration)
+        if path not in self.floors:
+            self.floors[path] = find_floor(samples, rate)
+        if sound := isolate(_source(path, self.folder), samples, self.mixing, trim):
+            return sound
+        raise InputError(f"{path}: silent; replace or remove it")
+
+
 def synthesize(
     events: Path,
     backgrounds: Path | None,
@@ -45,18 +68,18 @@ def synthesize(
     *,
     clips: int,
     shares: Mapping[str, float],
-    trim: float,
+    trim: float | None,
     seed: int,
 ) -> dict[str, dict[str, list[Event]]]:
     """Write a data set to `out`, and return each subset's events by clip.
 
     `events` has one folder a class. `shares` divides both the clips and the sources among the
-    subsets, so that no sound heard in training is heard in validation or test.
+    subsets, so that no sound heard in training is heard in validation or test. Without
+    `trim`, the steady noise of a class's files is silence too.
     """
     _require_free(out, [events, *filter(None, [backgrounds])])
-    load = lru_cache(max(1, CACHE_BYTES // (4 * mixing.length)))(
-        partial(_load, events, mixing, trim)
-    )
+    sources = _Sources(events, mixing, trim)
+    load = sources.load
     problems: list[str] = []
     sounds = _find_sounds(events, load, mixing.sample_rate, len(shares), problems)
     stretches = _find_backgrounds(backgrounds, mixing.sample_rate, problems) if backgrounds else []
@@ -69,6 +92,8 @@ def synthesize(
     if problems:
         raise InputError(*problems)
 
+    if trim is None:
+        sources.trims = class_trims(sounds, sources.floors)
     rng = np.random.default_rng(seed)
     dealt = {label: _deal(paths, shares, rng) for label, paths in sounds.items()}
     scenes = _deal_backgrounds(stretches, shares, rng)
@@ -88,13 +113,6 @@ def _require_free(out: Path, sources: list[Path]) -> None:
         problems.append(f"{out}: inside a folder of sources; give --out a folder elsewhere")
     if problems:
         raise InputError(*problems)
-
-
-def _load(folder: Path, mixing: Mixing, trim: float, path: Path) -> Sound:
-    samples = audio.read(path, mixing.sample_rate, duration=SEARCHED_SECONDS + mixing.duration)
-    if sound := isolate(_source(path, folder), samples, mixing, trim):
-        return sound
-    raise InputError(f"{path}: silent; replace or remove it")
 
 
 def _source(path: Path, folder: Path) -> str:
