@@ -1,3 +1,4 @@
+import re
 import shutil
 from itertools import pairwise
 
@@ -158,6 +159,31 @@ def test_a_lone_noisy_source_is_kept_whole_with_a_note(cli, sounds, tmp_path):
     said = cli("synthesize", sounds, "--out", tmp_path / "set", "--clips", 20).stderr
     assert "low (1 of 4 files)" in said
     assert "lower --trim" in said
+
+
+@pytest.mark.parametrize(("seconds", "noise"), [((0.5, 0.02, 0.48), 0.05), ((0, 1), 0.001)])
+def test_a_class_above_the_sample_rate_is_refused(cli, mixed, sounds, tmp_path, seconds, noise):
+    for n in range(3):
+        call = tone(40_000 + 500 * n, *seconds, rate=192_000)
+        save(sounds / f"bat/{n}.wav", call + noise * hiss(n, 1, 192_000), 192_000)
+    said = cli("synthesize", sounds, "--out", tmp_path / "set", status=2).stderr
+    rate = int(re.search(r"sound of bat lies above 8,000 Hz.* --sample-rate (\d+)", said)[1])
+    assert 82_000 < rate < 100_000
+    mixed("--sample-rate", rate)
+
+
+def test_a_hiss_that_reaches_above_the_sample_rate_is_kept(mixed, sounds):
+    for n in range(4):
+        burst = np.pad(0.1 * hiss(n, 1, 96_000), 96_000)
+        save(sounds / f"low/{n}.wav", burst, 96_000)
+    assert low_lengths(mixed("--per-clip", 1, 1)) == {1}
+
+
+def test_a_steady_sound_at_a_high_rate_is_kept(mixed, sounds):
+    for n in range(4):
+        hum = tone(300 + 20 * n, 0, 10, rate=192_000) + 0.01 * hiss(n, 10, 192_000)
+        save(sounds / f"low/{n}.wav", hum, 192_000)
+    assert low_lengths(mixed("--per-clip", 1, 1)) == {4}
 
 
 def test_a_sound_longer_than_a_clip_is_cut(mixed):

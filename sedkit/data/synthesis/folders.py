@@ -13,6 +13,7 @@ from sedkit.console import note, progress
 from sedkit.data import audio
 from sedkit.data.labels import similar_names
 from sedkit.data.labels.rows import class_name
+from sedkit.data.synthesis.bandwidth import lost_classes
 from sedkit.data.synthesis.copies import Print, firsts
 from sedkit.data.synthesis.floors import TRIM, Floor, class_trims, find_floor
 from sedkit.data.synthesis.mixer import Bank, Mixing, Sound, isolate, noise
@@ -127,6 +128,7 @@ def _find_sounds(
     """Each class's usable files. Copies count once, or they could land in different subsets."""
     paths = audio.find_audio(folder)
     sounds: dict[str, list[Path]] = {}
+    readable: dict[str, list[Path]] = {}
     labels: dict[Path, str] = {}
     prints: dict[Path, Print] = {}
     with progress("Reading sounds", len(paths)) as update:
@@ -136,10 +138,12 @@ def _find_sounds(
                 labels[path] = _label(path, folder)
                 sounds.setdefault(labels[path], [])
                 duration = audio.verify(path).duration
+                readable.setdefault(labels[path], []).append(path)
                 digest = hashlib.sha256(load(path).samples.data).digest()
                 prints[path] = Print(duration, digest, sketch(path, duration))
             except InputError as error:
                 problems += error.problems
+    problems += lost_classes(folder, readable, sample_rate)
     for path, first in firsts(prints, sample_rate).items():
         if first == path:
             sounds[labels[path]].append(path)
