@@ -49,6 +49,21 @@ def test_a_window_is_not_mostly_padding(scales, seconds, window):
     assert scales(16000, 1000, 0.2, seconds=seconds)["window"] == window
 
 
+@pytest.mark.parametrize("suffix", ["wav", "mp3"])
+def test_the_noise_beside_a_steady_sound_does_not_raise_the_rate(cli, tmp_path, suffix):
+    time = np.arange(5 * 48000) / 48000
+    for label, pitch in ("hum", 400), ("whine", 1500):
+        (tmp_path / label).mkdir()
+        for index in range(6):
+            noise = np.random.default_rng([pitch, index]).normal(0, 0.003, len(time))
+            tone = 0.3 * np.sin(2 * np.pi * (pitch + 30 * index) * time)
+            soundfile.write(tmp_path / label / f"{index}.{suffix}", tone + noise, 48000)
+    (tmp_path / "data.yaml").write_text("weak: {audio: ., labels: folders}")
+    result = cli("check", "compact", "--data", tmp_path / "data.yaml")
+    assert "features.sample_rate is 16000" in result.stderr
+    assert "features stop" not in result.output
+
+
 def test_what_the_user_sets_stays_and_the_rest_fits_it(scales):
     found = scales(44100, 1000, 1.0, "features.sample_rate=32000", "window=3")
     assert set(found) == {"features.hop", "features.fft", "segmenter.window", "segmenter.trim"}

@@ -42,9 +42,7 @@ def _needed_rate(path: Path, sample_rate: int) -> int | None:
     # A sound that fills its file does not stand out; a call over louder noise only stands out.
     vanishes = len(kept) > 0 and kept.var() < _LEAST_KEPT * full.var()
     hertz, shares = (whole if vanishes else foreground)(path, 0, seconds)
-    # Steady noise stands out by chance in lone bins, and a call in three or more side by side.
-    real = (shares[:-2] * shares[1:-1] * shares[2:]).any()
-    if not (vanishes or (real and shares[hertz > sample_rate / 2].sum() > 1 - _LEAST_KEPT)):
+    if not (vanishes or shares[hertz > sample_rate / 2].sum() > 1 - _LEAST_KEPT):
         return None
     top = max(hertz[(shares.cumsum() > 0.95).argmax()], sample_rate / 2)
     return min(info.sample_rate, 1000 * math.ceil(2 * _HEADROOM * top / 1000))
