@@ -94,7 +94,7 @@ def test_scales_fit_around_the_demo_settings_and_never_reach_other_data(data, mo
     monkeypatch.setattr(inputs, "demo_set", lambda: data)
     read = inputs.read_inputs("compact", ["demo.features.hop=64"], None, False)
     assert (read.recipe.features.options.hop, read.recipe.features.options.fft) == (64, 256)
-    assert read.recipe.window == 625 * 64 / tones.RATE
+    assert read.recipe.window == 1.0  # As long as the clips.
     assert read.written.features == load_recipe("compact").features
 
 
