@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +53,7 @@ class ContainerDecoder:
         self.sample_rate = self.stream.codec_context.sample_rate
         self.channels = self.stream.codec_context.layout.nb_channels
         self.tick = self.stream.time_base or 0
+        self.samples_a_tick = float(self.tick * self.sample_rate)
         self.origin = self.stream.start_time or 0
 
     def length(self) -> int:
@@ -64,6 +66,18 @@ class ContainerDecoder:
         return (self._promised or 0) - self._found > _SLACK * self.sample_rate
 
     def decode(self, first: int, stop: int | None) -> Iterator[np.ndarray]:
+        # A frame is so short that handling each alone would take longer than decoding it.
+        for _, alike in groupby(self._pieces(first, stop), lambda piece: piece.shape[1]):
+            block, size = [], 0
+            for piece in alike:
+                block.append(piece)
+                if (size := size + len(piece)) >= min(BLOCK // 2, 10 * self.sample_rate):
+                    yield np.concatenate(block)
+                    block, size = [], 0
+            if block:
+                yield np.concatenate(block)
+
+    def _pieces(self, first: int, stop: int | None) -> Iterator[np.ndarray]:
         if (seconds := first / self.sample_rate - _PRE_ROLL) > 0:
             self.container.seek(self.origin + int(seconds / self.tick), stream=self.stream)
         for position, samples in self._placed(at_start=seconds <= 0):
@@ -101,7 +115,7 @@ class ContainerDecoder:
                 continue  # As players do: tags and cut frames pass for packets in many MP3s.
 
     def _samples(self, ticks: int) -> int:
-        return round(ticks * self.tick * self.sample_rate)
+        return round(ticks * self.samples_a_tick)
 
     @cached_property
     def _promised(self) -> int | None:

@@ -8,7 +8,7 @@ import numpy as np
 import soundfile
 
 BLOCK = 1 << 18
-"""The most samples of a channel that are decoded at once."""
+"""About the most samples of a channel that are decoded at once."""
 
 _OGG_PAGE = 255 * 2048
 """The most samples on a page of Vorbis, as encoders write it."""
