@@ -42,6 +42,8 @@ class Scorer:
         self.hardware = hardware
         rate, grid = network.features.sample_rate, network.architecture.grid
         self.layout = Layout(window, rate, grid, silence)
+        self.reads_ahead = True
+        """Whether another thread decodes. Where each core has a process, it gets in the way."""
         self._rows = max(1, min(_BATCH_ROWS, int(_BATCH_SECONDS / window)))
 
     def score(self, recordings: Sequence[Recording]) -> dict[str, tuple[Scores, ...]]:
@@ -53,11 +55,11 @@ class Scorer:
     def each(self, sources: Iterable[Iterable[Window]]) -> Generator[Iterator[Scores]]:
         """Yield each source's scores. Asking for the next source skips what is left of this one.
 
-        Sources are decoded ahead on another thread, and share batches. One that fails raises
-        its `InputError` from its own iterator, and the others go on.
+        Sources share batches. One that fails raises its `InputError` from its own iterator, and
+        the others go on.
         """
         batches = _batched(itertools.chain.from_iterable(map(_caught, sources)), self._rows)
-        with contextlib.closing(_read_ahead(batches)) as decoded:
+        with contextlib.closing(_read_ahead(batches) if self.reads_ahead else batches) as decoded:
             flow = itertools.chain.from_iterable(map(self._paired, decoded))
             for first in flow:
                 outcomes = _one_recording(itertools.chain([first], flow))
@@ -135,7 +137,7 @@ def _one_recording(flow: Iterable[tuple[Outcome, bool]]) -> Iterator[Outcome]:
             return
 
 
-def _batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+def _batched(items: Iterable[Item], size: int) -> Generator[list[Item]]:
     remaining = iter(items)
     while batch := list(itertools.islice(remaining, size)):
         yield batch

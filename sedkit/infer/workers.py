@@ -1,6 +1,7 @@
 """Worker processes for an archive. Between short recordings, threads would queue for Python."""
 
 import ctypes
+import gc
 import json
 import multiprocessing
 import os
@@ -100,6 +101,9 @@ def _serve(detector: Detector, results: Generator[Any], pipe: Connection, parent
     if os.getppid() != parent:
         return
     torch.set_num_threads(1)  # OpenMP's threads do not survive a fork.
+    gc.freeze()  # Collecting the parent's objects would copy every page that they lie on.
+    for model in detector.models:
+        model.scorer.reads_ahead = False
     with suppress(Exception), closing(results):
         _rehearse(detector)  # Nor do a plugin's: one that waits for them hangs here, and is ended.
         for result in chain(["ready"], results):

@@ -14,7 +14,7 @@ from sedkit.nn.contracts import FeatureExtractor
 from sedkit.nn.kernels.mel import nonzero_spans, weigh
 from sedkit.nn.kernels.openmp import parallel_map
 
-_SAMPLES_IN_A_PIECE = 2**18
+_SAMPLES_IN_A_PIECE = 2**17
 
 
 class MelSpectrogram(FeatureExtractor):
@@ -44,7 +44,8 @@ class MelSpectrogram(FeatureExtractor):
             filters = melscale_fbanks(fft // 2 + 1, 0.0, top, mels, sample_rate, norm, "slaney")
         window = torch.hann_window if taper == "hann" else torch.hamming_window
         self.register_buffer("taper", window(fft), persistent=False)
-        self.register_buffer("filters", filters, persistent=False)
+        # Each filter lies in one piece of memory, as the kernel reads it.
+        self.register_buffer("filters", filters.T.contiguous().T, persistent=False)
 
     def forward(self, waveforms: Tensor) -> Tensor:
         # Torch says best why audio is too short to reflect.
