@@ -14,8 +14,7 @@ import sedkit
 from benchmarks.plain_audio import irit_features
 from benchmarks.plain_networks import Irit
 from benchmarks.tables import GROWN, gigabytes, grown, number, ratio, seconds, speed, table
-from benchmarks.timing import SEDKIT, best_time, cost_of
-from sedkit.cli.allocator import keep_freed_memory
+from benchmarks.timing import SEDKIT, as_command, best_time, cost_of, in_turn
 from sedkit.infer import Detector, save_model
 from sedkit.infer.outputs import Outputs
 from sedkit.model import ModelCard
@@ -80,6 +79,22 @@ def baseline(network: Irit, paths: list[Path]) -> list[np.ndarray]:
     return [np.argwhere(np.diff(batch > 0.5, axis=1)) for batch in frames]
 
 
+def started(model: Path, precision: str) -> Detector:
+    detector = sedkit.load(model, "cpu", precision=precision)
+    detector.detect(sound(1, RATE), RATE)
+    return detector
+
+
+def command_time(model: Path, paths: list[Path], precision: str) -> float:
+    job = started(model, precision), paths, Outputs(model.with_name("events.tsv"), "dcase")
+    return best_time(partial(detect_files, *job, force=True, resume=False), 1)
+
+
+def library_time(model: Path, paths: list[Path]) -> float:
+    detector = started(model, "bfloat16")
+    return best_time(lambda: list(detector.detect_each(paths)), 1)
+
+
 @table(
     "Detection",
     *(
@@ -94,39 +109,34 @@ def baseline(network: Irit, paths: list[Path]) -> list[np.ndarray]:
 def archives(setup):
     """Times real time for IRIT model 1, from 44.1 kHz files to an event table, start-up excluded.
     Brackets give the times the baseline's speed. Both score the same windows; the baseline does
-    not smooth or stitch them. sedkit's ten classes share one median filter of 0.5 s.
+    not smooth or stitch them. sedkit's ten classes share one median filter of 0.5 s. Each figure is
+    the median of three turns.
     """
     folder, length = setup.folder, setup.size(3600, 100)
     model = make_model(folder / "model", "irit.logmel", "irit.model1")
     clips = [write_sound(folder / f"{n}.wav", 10, RATE, n) for n in range(length // 10)]
     packed = [write_sound(folder / f"{n}.mp3", 10, RATE, n) for n in range(length // 100)]
     whole, part = ([write_sound(folder / f"{n} s.wav", n, RATE)] for n in (length, length // 10))
-    plain, outputs = Irit().eval(), Outputs(folder / "events.tsv", "dcase")
-    baseline(plain, clips[:1])
-
-    def ours(paths, precision):
-        detector = sedkit.load(model, "cpu", precision=precision)
-        return best_time(
-            partial(detect_files, detector, paths, outputs, force=True, resume=False), 2
-        )
-
-    def in_python(paths):
-        detector = sedkit.load(model, "cpu", precision="bfloat16")
-        return best_time(lambda: list(detector.detect_each(paths)), 2)
-
     copies = [copy(path, path.with_stem(f"{path.stem} {n}")) for path in packed for n in range(10)]
     jobs = {
         "10 s clips": (clips, clips[: len(clips) // 10]),
         "10 s clips in MP3": (copies, packed),
         "One file": (whole, part),
     }
-    bases = {job: length / best_time(partial(baseline, plain, jobs[job][0]), 2) for job in jobs}
-    as_library = {job: in_python(paths) for job, (paths, _) in jobs.items()}
-    keep_freed_memory()  # As the command does. It is for good, so it comes last.
-    for job, (paths, tenth) in jobs.items():
-        base, times = bases[job], (ours(paths, "float32"), ours(paths, "bfloat16"), as_library[job])
-        growth = ratio(times[1] / ours(tenth, "bfloat16"))
-        yield job, number(base), *(speed(length / each, base) for each in times), growth
+    plain = Irit().eval()
+    with as_command() as call:
+        for job, (paths, tenth) in jobs.items():
+            baseline(plain, tenth[:1])
+            base, *times, short = in_turn(
+                partial(best_time, partial(baseline, plain, paths), 1),
+                partial(call, command_time, model, paths, "float32"),
+                partial(call, command_time, model, paths, "bfloat16"),
+                partial(library_time, model, paths),
+                partial(call, command_time, model, tenth, "bfloat16"),
+                rounds=setup.size(3, 1),
+            )
+            speeds = (speed(length / each, length / base) for each in times)
+            yield job, number(length / base), *speeds, ratio(times[1] / short)
 
 
 @table("Detection in one clip", "Command", "Time")

@@ -2,15 +2,15 @@
 
 import io
 import warnings
+from functools import partial
 
 import onnxruntime
 import torch
 
 from benchmarks.plain_networks import Irit, dcase, ustc
 from benchmarks.tables import number, speed, table
-from benchmarks.timing import best_time
+from benchmarks.timing import as_command, best_time, in_turn
 from sedkit import TimeGrid
-from sedkit.cli.allocator import keep_freed_memory
 from sedkit.plugin import Kind, choose
 
 # The plain network, the frames of a clip, and as many clips as plain PyTorch fits in about 2 GB.
@@ -21,20 +21,22 @@ NETWORKS = {
 }
 
 
-def clips_per_second(network, features, bfloat16=False):
-    """In training (forward and backward) and in inference."""
+def clips_per_second(network, features, training, bfloat16=False):
+    """Training is forward and backward."""
 
     def step():
-        with torch.autocast("cpu", enabled=bfloat16), torch.set_grad_enabled(network.training):
+        with torch.autocast("cpu", enabled=bfloat16), torch.set_grad_enabled(training):
             frames, clip, *_ = network(features)
-        if network.training:
+        if training:
             (frames.mean() + clip.mean()).backward()
 
-    speeds = []
-    for training in (True, False):
-        network.train(training)
-        speeds.append(len(features) / best_time(step, 3))
-    return speeds
+    network.train(training)
+    return len(features) / best_time(step, 2)
+
+
+def ours(name, shape, training, bfloat16):
+    network = choose(Kind.ARCHITECTURE, name).build(64, TimeGrid(0.02), 10)
+    return clips_per_second(network, torch.randn(shape), training, bfloat16)
 
 
 def onnx_clips_per_second(network, features):
@@ -43,7 +45,7 @@ def onnx_clips_per_second(network, features):
         torch.onnx.export(network.eval(), (features,), file, input_names=["x"], dynamo=False)
     options.intra_op_num_threads = torch.get_num_threads()
     session = onnxruntime.InferenceSession(file.getvalue(), options)
-    return len(features) / best_time(lambda: session.run(None, {"x": features.numpy()}), 3)
+    return len(features) / best_time(lambda: session.run(None, {"x": features.numpy()}), 2)
 
 
 @table(
@@ -54,23 +56,20 @@ def onnx_clips_per_second(network, features):
 def networks(setup):
     """Clips of 10 s per second, from features to scores; in training, forward and backward.
     Brackets give the times plain PyTorch's speed. The command keeps freed memory; the library
-    leaves its host's allocator alone.
+    leaves its host's allocator alone. Each figure is the median of three turns.
     """
-    jobs = {
-        name: torch.randn(setup.size((rows, frames, 64), (2, 16, 64)))
-        for name, (_, frames, rows) in NETWORKS.items()
-    }
-
-    def ours(name, bfloat16):
-        network = choose(Kind.ARCHITECTURE, name).build(64, TimeGrid(0.02), 10)
-        return clips_per_second(network, jobs[name], bfloat16)
-
-    plain = {name: clips_per_second(NETWORKS[name][0](), jobs[name]) for name in jobs}
-    onnx = {name: (None, onnx_clips_per_second(NETWORKS[name][0](), jobs[name])) for name in jobs}
-    library = {name: ours(name, True) for name in jobs}
-    keep_freed_memory()  # For good, so it comes last.
-    for name in jobs:
-        columns = plain[name], onnx[name], ours(name, False), ours(name, True), library[name]
-        for job, base, *others in zip(("Training", "Inference"), *columns, strict=True):
-            cells = (speed(other, base) if other else "" for other in others)
-            yield f"`{name}`", job, number(base), *cells
+    with as_command() as call:
+        for name, (plain, frames, rows) in NETWORKS.items():
+            shape = setup.size((rows, frames, 64), (2, 16, 64))
+            onnx = partial(onnx_clips_per_second, plain(), torch.randn(shape))
+            for job, training in ("Training", True), ("Inference", False):
+                base, *others = in_turn(
+                    partial(clips_per_second, plain(), torch.randn(shape), training),
+                    (lambda: 0) if training else onnx,
+                    partial(call, ours, name, shape, training, False),
+                    partial(call, ours, name, shape, training, True),
+                    partial(ours, name, shape, training, True),
+                    rounds=setup.size(3, 1),
+                )
+                cells = (speed(other, base) if other else "" for other in others)
+                yield f"`{name}`", job, number(base), *cells

@@ -3,9 +3,15 @@
 import subprocess
 import sys
 import timeit
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from multiprocessing import get_context
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
+
+from sedkit.cli.allocator import keep_freed_memory
 
 ROOT = Path(__file__).parents[1]
 SEDKIT = sys.executable, "-m", "sedkit"
@@ -29,6 +35,22 @@ class Cost(NamedTuple):
 def best_time(work: Callable[[], object], repeat: int = 5) -> float:
     """The shortest of `repeat` calls, in seconds. So a first call that compiles does not count."""
     return min(timeit.repeat(work, setup="gc.enable()", number=1, repeat=repeat))
+
+
+def in_turn(*measures: Callable[[], float], rounds: int) -> list[float]:
+    """The median of each measure. They take turns, so that a changing load falls on all alike."""
+    results = [[measure() for measure in measures] for _ in range(rounds)]
+    return list(map(median, zip(*results, strict=True)))
+
+
+@contextmanager
+def as_command() -> Iterator[Callable]:
+    """Yield `call(function, *arguments)`, which runs in a process that keeps freed memory.
+
+    Commands do that. It cannot be undone, so it must not reach the baseline's process.
+    """
+    with ProcessPoolExecutor(1, get_context("spawn"), keep_freed_memory) as process:
+        yield lambda *call: process.submit(*call).result()
 
 
 def output_of(*command: object) -> str:
