@@ -34,7 +34,7 @@ class Mixup(Mixing):
         drawn = rng.beta(self.options.alpha, self.options.alpha, len(other))
         shares = send(torch.from_numpy(drawn).float(), device)
         # The tags of a bag are true of no window in particular, so they cannot be blended.
-        alone = _same_bag(batch).sum(1) == 1
+        alone = _is_alone(batch)
         other = torch.where(alone & alone[other], other, torch.arange(len(other), device=device))
         known, valid = _known_frames(batch), batch.valid.maximum(batch.valid[other])
         return batch.replace(
@@ -90,18 +90,23 @@ def _united(batch: Batch, other: Tensor, inputs: Tensor) -> Batch:
 
 def _united_tags(batch: Batch, other: Tensor) -> tuple[Tensor, Tensor]:
     """The tags of each bag, and their mask, once row `other[r]` is added to row `r`."""
-    together = _same_bag(batch)[..., None]
     present = batch.tags * batch.tag_mask
     # One window of a bag surely lacks what the bag lacks, but need not hold what the bag holds.
-    brought = (present * (together.sum(1) == 1))[other]
+    brought = (present * _is_alone(batch)[:, None])[other]
     settled = (batch.tag_mask * (1 - present.ceil()))[other].maximum(brought.ceil())
-    tags = present.maximum(torch.where(together, brought, 0).amax(1))
-    known = batch.tag_mask * torch.where(together, settled, 1).amin(1)
+    tags = present.maximum(_over_bag(batch, brought, "amax"))
+    known = batch.tag_mask * _over_bag(batch, settled, "amin")
     return tags, known.maximum(tags.ceil())
 
 
-def _same_bag(batch: Batch) -> Tensor:
-    return batch.bags[:, None] == batch.bags
+def _over_bag(batch: Batch, values: Tensor, reduce: str) -> Tensor:
+    """For each row of (rows, columns), the reduction over the rows of its bag."""
+    bags = batch.bags[:, None].expand_as(values)
+    return values.scatter_reduce(0, bags, values, reduce, include_self=False)[batch.bags]
+
+
+def _is_alone(batch: Batch) -> Tensor:
+    return _over_bag(batch, torch.ones_like(batch.bags)[:, None], "sum")[:, 0] == 1
 
 
 def _known_frames(batch: Batch) -> Tensor:
