@@ -8,6 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 
@@ -58,21 +59,20 @@ def alone(cli, *words):
     return cli(*words).stdout
 
 
-def contents(folder):
-    return {path.name: path.read_text() for path in Path(folder).iterdir()}
-
-
 @pytest.mark.usefixtures("finishing")
-def test_workers_give_what_threads_do(cli, random_model):
-    command = "detect", random_model, "--device=cpu", "--force", "-o", "out.json", "--raw"
-    cli(*command, "--scores", "by workers", "audio")
-    written = Path("out.json").read_text()
+def test_workers_give_the_scores_that_threads_do(cli, random_model):
+    command = "detect", random_model, "--device=cpu", "--precision=float32", "--force", "--raw"
+    cli(*command, "-o", "out.tsv", "--scores", "by workers", "audio")
     assert len(processes() - {os.getpid()}) == 2
     few = sorted(Path("audio").iterdir())[:5]
-    cli(*command, "--scores", "by threads", *few)
+    cli(*command, "-o", "out.tsv", "--scores", "by threads", *few)
     assert os.getpid() in processes()
-    assert written.startswith(Path("out.json").read_text().removesuffix("\n]\n"))
-    assert contents("by threads").items() < contents("by workers").items()
+    for path in few:
+        workers, threads = (
+            np.loadtxt(f"by {way}/{path.stem}.tsv", skiprows=1) for way in ("workers", "threads")
+        )
+        # A matrix product may be summed in another order on another number of threads.
+        np.testing.assert_allclose(workers, threads, atol=1e-4)
 
 
 @pytest.mark.usefixtures("finishing")
@@ -136,7 +136,7 @@ def test_the_job_outlives_a_killed_worker(cli, finishing):
     finishing.hook = kill
     assert "A worker process failed" in cli(*TABLE).stderr
     assert Path("out.tsv").read_text() == alone(cli, *TABLE[:4])
-    assert len(contents("scores")) == COUNT
+    assert len(list(Path("scores").glob("[0-9]*.tsv"))) == COUNT
 
 
 def test_a_workers_error_reaches_the_user(cli, finishing):
