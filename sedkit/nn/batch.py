@@ -55,7 +55,8 @@ class Batch:
 
     def highest_in_bag(self, scores: Tensor) -> Tensor:
         """For (rows, classes) scores, the highest of each class among the rows of the same bag."""
-        return torch.where((self.bags[:, None] == self.bags)[..., None], scores, 0).amax(1)
+        bags = self.bags[:, None].expand_as(scores)
+        return torch.zeros_like(scores).scatter_reduce(0, bags, scores, "amax")[self.bags]
 
     def on(self, grid: TimeGrid, count: int) -> "Batch":
         """The targets for `count` frames of another grid: the share of each that a class fills."""

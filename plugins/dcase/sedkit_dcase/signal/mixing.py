@@ -94,19 +94,14 @@ def _united_tags(batch: Batch, other: Tensor) -> tuple[Tensor, Tensor]:
     # One window of a bag surely lacks what the bag lacks, but need not hold what the bag holds.
     brought = (present * _is_alone(batch)[:, None])[other]
     settled = (batch.tag_mask * (1 - present.ceil()))[other].maximum(brought.ceil())
-    tags = present.maximum(_over_bag(batch, brought, "amax"))
-    known = batch.tag_mask * _over_bag(batch, settled, "amin")
+    tags = present.maximum(batch.highest_in_bag(brought))
+    known = batch.tag_mask * (1 - batch.highest_in_bag(1 - settled))
     return tags, known.maximum(tags.ceil())
 
 
-def _over_bag(batch: Batch, values: Tensor, reduce: str) -> Tensor:
-    """For each row of (rows, columns), the reduction over the rows of its bag."""
-    bags = batch.bags[:, None].expand_as(values)
-    return values.scatter_reduce(0, bags, values, reduce, include_self=False)[batch.bags]
-
-
 def _is_alone(batch: Batch) -> Tensor:
-    return _over_bag(batch, torch.ones_like(batch.bags)[:, None], "sum")[:, 0] == 1
+    sizes = torch.zeros_like(batch.bags).index_add(0, batch.bags, torch.ones_like(batch.bags))
+    return sizes[batch.bags] == 1
 
 
 def _known_frames(batch: Batch) -> Tensor:
