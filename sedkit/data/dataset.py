@@ -64,11 +64,11 @@ class Dataset:
     def fingerprint(self) -> str:
         """Changes with the audio, labels or split, but not their location. Reads every file."""
         digest = hashlib.sha256(repr(self.classes).encode())
-        checksums = self._checksums
         for subset, recording in self._members():
             labels = recording.labels
             sets = [None if s is None else sorted(s) for s in (labels.tags, labels.classes)]
-            stretch = recording.name, recording.start, recording.duration, checksums[recording.path]
+            crc = self._checksums[recording.path]
+            stretch = recording.name, recording.start, recording.duration, crc
             digest.update(repr((subset, stretch, labels.events, labels.spans, sets)).encode())
         return digest.hexdigest()
 

@@ -148,18 +148,21 @@ def stretches(dataset, *sides):
     }
 
 
-def test_an_inherited_split_keeps_recordings_on_their_sides(studio):
+@pytest.mark.parametrize("folder", ["audio", "moved"])
+def test_an_inherited_split_keeps_recordings_on_their_sides(studio, folder):
     studio.clips("audio", 20)
     data, saved = studio.data("strong: audio"), studio.folder / "split.tsv"
     (old := load_dataset(data)).save_split(saved)
-    studio.clips("audio/more", 20)
+    (studio.folder / "audio").rename(studio.folder / folder)
+    data = studio.data(f"strong: {folder}")
+    studio.clips(f"{folder}/more", 20)  # The same file names, with other sound.
     assert set(names(load_dataset(data))["test"]) & set(names(old)["strong"])
     new = names(load_dataset(data, split=saved))
     assert all(set(names(old)[side]) < set(new[side]) for side in SIDES)
 
     studio.clips("other", 2)
     with pytest.raises(InputError, match="is training audio of the run given as --init") as caught:
-        load_dataset(studio.data("strong: other\nvalidation: audio"), split=saved)
+        load_dataset(studio.data(f"strong: other\nvalidation: {folder}"), split=saved)
     assert len(caught.value.problems) == len(old.strong)
 
 
@@ -207,21 +210,6 @@ def test_a_copy_is_found_though_it_has_no_low_sound(studio, band, rate, copy_rat
         studio.write(f"{name}.txt", "1\t2\tDog\n")
     (error,) = studio.errors("strong: train\nvalidation: held")
     assert "copy.flac (strong) is the same audio as" in error
-
-
-def test_an_inherited_split_follows_files_that_moved(studio):
-    studio.clips("audio", 20)
-    old = load_dataset(studio.data("strong: audio"))
-    old.save_split(saved := studio.folder / "split.tsv")
-    (studio.folder / "audio").rename(studio.folder / "moved")
-    studio.clips("moved/more", 20)  # The same file names, with other sound.
-    new = names(load_dataset(studio.data("strong: moved"), split=saved))
-    assert all(set(names(old)[side]) < set(new[side]) for side in SIDES)
-
-    studio.clips("other", 2)
-    with pytest.raises(InputError, match="is training audio of the run given as --init") as caught:
-        load_dataset(studio.data("strong: other\nvalidation: moved"), split=saved)
-    assert len(caught.value.problems) == len(old.strong)
 
 
 def test_what_was_learnt_is_handed_on_by_a_run_on_other_audio(studio):
